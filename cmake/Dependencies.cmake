@@ -1,0 +1,8 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(fftw3f REQUIRED IMPORTED_TARGET fftw3f)
+pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile>=1.1)
+pkg_check_modules(soxr REQUIRED IMPORTED_TARGET soxr)

@@ -1,0 +1,46 @@
+# The compiler settings and the source folders that every Earshot target is built with.
+function(earshot_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen)
+  # Eigen's inline functions depend on the vector flags. A namespace of our own stops the linker from
+  # merging them with those of a caller who uses Eigen with other flags.
+  target_compile_definitions(${target} PRIVATE Eigen=earshot_eigen EIGEN_DONT_PARALLELIZE)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+    -fno-math-errno -fno-trapping-math -fopenmp-simd
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>  # g++ 12 misfires on Eigen and std::string
+    $<$<BOOL:${EARSHOT_WERROR}>:-Werror>
+    $<$<BOOL:${EARSHOT_NATIVE}>:-march=native>)
+  if(EARSHOT_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${EARSHOT_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=${EARSHOT_SANITIZE})
+  endif()
+endfunction()
+
+# earshot_module(NAME source...) defines the library earshot::NAME.
+function(earshot_module name)
+  add_library(earshot_${name} ${ARGN})
+  add_library(earshot::${name} ALIAS earshot_${name})
+  earshot_configure(earshot_${name})
+  set_target_properties(earshot_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(earshot_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(earshot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endfunction()
+
+# earshot_program(NAME source...) defines an executable in bin/.
+function(earshot_program name)
+  add_executable(${name} ${ARGN})
+  earshot_configure(${name})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# Compiles data/FILE into TARGET, as `std::string_view earshot::embedded::NAME()`.
+function(earshot_embed target name file)
+  set(path ${PROJECT_SOURCE_DIR}/data/${file})
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${source} @ONLY)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${path})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

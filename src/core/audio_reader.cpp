@@ -1,0 +1,192 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/containers.hpp"
+#include "core/file_errors.hpp"
+#include "earshot/core/audio_file.hpp"
+
+namespace earshot {
+namespace {
+
+File spool(std::FILE* pipe) {
+  std::string name = (std::filesystem::temp_directory_path() / "earshot-XXXXXX").string();
+  File copy(fdopen(mkstemp(name.data()), "w+b"));
+  if (!copy) fail("cannot make a temporary file for the pipe: ", system_reason());
+  unlink(name.c_str());
+  std::vector<char> block(1 << 16);
+  while (const std::size_t count = std::fread(block.data(), 1, block.size(), pipe)) {
+    if (std::fwrite(block.data(), 1, count, copy.get()) != count) break;
+  }
+  if (std::ferror(pipe) != 0 || std::ferror(copy.get()) != 0 || std::fflush(copy.get()) != 0) {
+    fail("cannot copy the pipe to a temporary file: ", system_reason());
+  }
+  lseek(fileno(copy.get()), 0, SEEK_SET);
+  return copy;
+}
+
+/// ffmpeg writes 2³² − 1 where it cannot know the length; sox and arecord write about 2³¹.
+bool means_unknown(std::uint32_t bytes) {
+  return bytes == 0xFFFFFFFFU || (bytes >= 0x7FFF0000U && bytes <= 0x80000000U);
+}
+
+SF_CHUNK_ITERATOR* find_chunk(SNDFILE* file, std::string_view id) {
+  SF_CHUNK_INFO chunk{};
+  chunk.id_size = static_cast<unsigned>(id.copy(chunk.id, id.size()));
+  return sf_get_chunk_iterator(file, &chunk);
+}
+
+/// The bytes of samples that the header of a WAV declares. libsndfile reports only what the file holds.
+std::optional<std::int64_t> declared_wav_bytes(SNDFILE* file) {
+  SF_CHUNK_INFO chunk{};
+  const SF_CHUNK_ITERATOR* data = find_chunk(file, "data");
+  if (data == nullptr || sf_get_chunk_size(data, &chunk) != 0 || means_unknown(chunk.datalen)) return {};
+  return chunk.datalen;
+}
+
+/// The number at `offset` in a chunk of a seekable file.
+std::optional<std::int64_t> chunk_field(SNDFILE* file, std::string_view id, std::size_t offset,
+                                        std::size_t bytes, bool big_endian) {
+  std::array<unsigned char, 32> start{};
+  SF_CHUNK_INFO chunk{.datalen = start.size(), .data = start.data()};
+  const SF_CHUNK_ITERATOR* found = find_chunk(file, id);
+  if (found == nullptr || sf_get_chunk_data(found, &chunk) != 0) return {};
+  std::uint64_t value = 0;
+  for (std::size_t i = 0; i < bytes; ++i)
+    value = value << 8U | start.at(offset + (big_endian ? i : bytes - 1 - i));
+  return static_cast<std::int64_t>(value);
+}
+
+}  // namespace
+
+class AudioReader::Impl {
+ public:
+  Impl(const std::filesystem::path& file_path, const ReadOptions& options)
+      : path(file_path),
+        file_(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb")) {
+    struct stat status{};
+    if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail("cannot read it: ", system_reason());
+    if (S_ISDIR(status.st_mode)) fail("it is a folder");
+    is_pipe_ = !S_ISREG(status.st_mode);
+    if (is_pipe_ && options.spool_pipe) {
+      file_ = spool(file_.get());
+      is_pipe_ = false;
+    }
+    if (options.raw) {
+      info.samplerate = options.raw->checked().sample_rate_hz;
+      info.channels = options.raw->channels;
+      info.format = SF_FORMAT_RAW | SF_FORMAT_PCM_16 | SF_ENDIAN_LITTLE;
+    }
+    try {
+      sound_ = open_sndfile(fileno(file_.get()), SFM_READ, info);
+    } catch (const Error& error) {
+      fail("cannot read it as audio: ", error.what(), is_pipe_ ? " A pipe carries WAV or raw PCM." : "");
+    }
+    format = AudioFormat{info.samplerate, info.channels}.checked();
+    declared = declared_frames();
+    if (!is_pipe_ && declared > info.frames) fail_cut_short(info.frames);
+    if (is_wav() && info.frames == 0 && samples_follow()) {
+      fail("its header declares no data, though samples follow; the recorder did not finish the file");
+    }
+  }
+
+  std::span<float> read(std::span<float> buffer) {
+    const sf_count_t wanted = std::ssize(buffer) / info.channels;
+    const sf_count_t count = sf_readf_float(sound_.get(), buffer.data(), wanted);
+    position_ += count;
+    if (count < wanted && position_ < declared) fail_cut_short(position_);
+    if (sf_error(sound_.get()) != 0) fail("it is damaged: ", sf_strerror(sound_.get()));
+    if (count < wanted && container() == SF_FORMAT_MPEG && mp3_frame_follows()) {
+      fail("it is a variable-rate MP3 without a Xing header, whose end cannot be reached; convert it to WAV");
+    }
+    const std::span<float> samples = buffer.first(count * info.channels);
+    check_samples(samples);
+    return samples;
+  }
+
+  void rewind() {
+    if (position_ > 0 && sf_seek(sound_.get(), 0, SEEK_SET) != 0) fail("it cannot be read a second time");
+    position_ = 0;
+  }
+
+  [[nodiscard]] bool is_pipe() const { return is_pipe_; }
+
+  std::filesystem::path path;
+  SF_INFO info{};
+  AudioFormat format;
+  std::optional<std::int64_t> declared;
+
+ private:
+  [[nodiscard]] int container() const { return info.format & SF_FORMAT_TYPEMASK; }
+  [[nodiscard]] bool is_wav() const { return container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX; }
+
+  [[nodiscard]] std::optional<std::int64_t> declared_frames() const {
+    const int frame_bytes = sample_bytes(info.format) * info.channels;
+    const auto in_frames = [&](std::optional<std::int64_t> bytes) {
+      return bytes && frame_bytes > 0 ? std::optional(*bytes / frame_bytes) : std::nullopt;
+    };
+    if (is_wav()) return in_frames(declared_wav_bytes(sound_.get()));
+    if (is_pipe_ || container() == SF_FORMAT_MPEG || info.frames == SF_COUNT_MAX) return {};
+    if (container() == SF_FORMAT_RF64) return in_frames(chunk_field(sound_.get(), "ds64", 8, 8, false));
+    if (container() == SF_FORMAT_AIFF && frame_bytes > 0)
+      return chunk_field(sound_.get(), "COMM", 2, 4, true);
+    return info.frames;
+  }
+
+  [[noreturn]] void fail_cut_short(std::int64_t frames) const {
+    fail("it is cut short: it holds ", frames, " of the ", declared.value_or(0),
+         " frames that its header declares");
+  }
+
+  /// What libsndfile has not read yet, up to the four bytes of a tag.
+  [[nodiscard]] std::string next_bytes() const {
+    std::string bytes(4, '\0');
+    bytes.resize(std::max<ssize_t>(::read(fileno(file_.get()), bytes.data(), bytes.size()), 0));
+    return bytes;
+  }
+
+  [[nodiscard]] bool samples_follow() const {
+    const std::string next = next_bytes();
+    return !next.empty() && next != "LIST" && next != "id3 " && next != "ID3 ";
+  }
+
+  [[nodiscard]] bool mp3_frame_follows() const { return next_bytes().starts_with('\xFF'); }
+
+  File file_;
+  Sndfile sound_;
+  bool is_pipe_ = false;
+  std::int64_t position_ = 0;
+};
+
+AudioReader::AudioReader(const std::filesystem::path& path, const ReadOptions& options)
+    : impl_(naming(path, [&] { return std::make_unique<Impl>(path, options); })) {}
+
+AudioReader::~AudioReader() = default;
+
+AudioFormat AudioReader::format() const { return impl_->format; }
+
+std::optional<std::int64_t> AudioReader::frames() const { return impl_->declared; }
+
+bool AudioReader::is_live() const { return impl_->is_pipe(); }
+
+Encoding AudioReader::encoding() const { return {impl_->info.format}; }
+
+std::span<float> AudioReader::read(std::span<float> buffer) {
+  return naming(impl_->path, [&] { return impl_->read(buffer); });
+}
+
+void AudioReader::rewind() {
+  naming(impl_->path, [&] { impl_->rewind(); });
+}
+
+Audio read_audio(const std::filesystem::path& path, const ReadOptions& options) {
+  AudioReader reader(path, options);
+  Audio audio{.format = reader.format()};
+  drain(reader, append_to(audio.samples));
+  return audio;
+}
+
+}  // namespace earshot

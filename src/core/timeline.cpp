@@ -1,0 +1,70 @@
+#include "earshot/core/timeline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/check.hpp"
+#include "core/text.hpp"
+#include "earshot/core/files.hpp"
+
+namespace earshot {
+namespace {
+
+std::string one_field(std::string_view name) {
+  std::string field(name.empty() ? "<NA>" : name);
+  std::ranges::replace_if(field, [](unsigned char letter) { return letter <= ' '; }, '_');
+  return field;
+}
+
+double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+/// The record types of the RT-09 evaluation plan that say nothing about who spoke when.
+bool is_other_record(const std::string& type) {
+  static const std::set<std::string> types{"spkr-info", "segment",    "noscore", "no_rt_metadata", "lexeme",
+                                           "non-lex",   "non-speech", "filler",  "edit",           "ip",
+                                           "su",        "cb",         "a/p"};
+  return types.contains(type);
+}
+
+}  // namespace
+
+std::vector<std::string> speakers_of(const Timeline& timeline) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> speakers;
+  for (const Turn& turn : timeline) {
+    if (seen.insert(turn.speaker).second) speakers.push_back(turn.speaker);
+  }
+  return speakers;
+}
+
+std::string to_rttm(const Timeline& timeline, std::string_view recording) {
+  std::string text;
+  for (const Turn& turn : timeline) {
+    const double start = to_milliseconds(turn.start_s);
+    text += "SPEAKER " + one_field(recording) + " 1 " + fixed(start, 3) + " " +
+            fixed(to_milliseconds(turn.end_s) - start, 3) + " <NA> <NA> " + one_field(turn.speaker) +
+            " <NA> <NA>\n";
+  }
+  return text;
+}
+
+std::map<std::string, Timeline> read_rttm(const std::filesystem::path& path) {
+  std::map<std::string, Timeline> recordings;
+  for (const TextLine& line : read_lines(path)) {
+    const std::vector<std::string_view> fields = split(line.text);
+    const std::string type = lower_case(std::string(fields[0]));
+    if (is_other_record(type)) continue;
+    if (type != "speaker" || fields.size() < 8 || fields.size() > 10) {
+      fail(line.place,
+           ": expected \"SPEAKER file 1 start duration <NA> <NA> name <NA> <NA>\", with no space in a name");
+    }
+    const double start = parse_number(fields[3], line.place);
+    const double duration = parse_number(fields[4], line.place);
+    if (start < 0 || duration < 0) fail(line.place, ": a start or a duration is negative");
+    recordings[std::string(fields[1])].push_back({start, start + duration, std::string(fields[7])});
+  }
+  return recordings;
+}
+
+}  // namespace earshot

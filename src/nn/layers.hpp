@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cmath>
+#include <string>
+
+// Networks are templates on a back end: `EigenBackend`, which documents the operations, runs them, and
+// `train::TorchBackend` trains them.
+
+namespace earshot::nn {
+
+/// Keeps the roots of `normalize` and `statistics` away from zero.
+inline constexpr float kVarianceFloor = 1e-5F;
+
+/// The normal distribution that a new parameter is drawn from.
+struct Init {
+  float mean = 0;
+  float deviation = 0;
+};
+
+template <class Backend>
+class Linear {
+ public:
+  using Tensor = typename Backend::Tensor;
+
+  /// A `gain` of 1 starts the output at the input's variance.
+  Linear(typename Backend::Parameters& parameters, const std::string& name, int inputs, int outputs,
+         float gain = 1, float bias = 0)
+      : weight_(Backend::parameter(parameters, name + ".weight", inputs, outputs,
+                                   {.deviation = gain / std::sqrt(static_cast<float>(inputs))})),
+        bias_(Backend::parameter(parameters, name + ".bias", 1, outputs, {.mean = bias})) {}
+
+  Tensor operator()(const Tensor& input) const { return Backend::linear(input, weight_, bias_); }
+
+ private:
+  Tensor weight_;
+  Tensor bias_;
+};
+
+/// A residual block of temporal convolution: widen, filter each channel over three steps, gate, and narrow.
+/// It looks `dilation` steps each way. Its norm is per step, so a result does not depend on where a chunk
+/// ends.
+template <class Backend>
+class TemporalBlock {
+ public:
+  using Tensor = typename Backend::Tensor;
+
+  TemporalBlock(typename Backend::Parameters& parameters, const std::string& name, int channels, int hidden,
+                int dilation)
+      : widen_(parameters, name + ".widen", channels, 2 * hidden),
+        taps_(
+            Backend::parameter(parameters, name + ".taps", 3, 2 * hidden, {.mean = 0.2F, .deviation = 0.5F})),
+        narrow_(parameters, name + ".narrow", hidden, channels, 0.3F),
+        dilation_(dilation) {}
+
+  Tensor operator()(const Tensor& input) const {
+    const Tensor gated = Backend::gated_convolution(widen_(Backend::normalize(input)), taps_, dilation_);
+    return Backend::add(narrow_(gated), input);
+  }
+
+ private:
+  Linear<Backend> widen_;
+  Tensor taps_;
+  Linear<Backend> narrow_;
+  int dilation_;
+};
+
+}  // namespace earshot::nn

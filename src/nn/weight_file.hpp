@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/arrays.hpp"
+
+namespace earshot::nn {
+
+enum class Precision { kHalf, kSingle };
+
+/// The contents of a safetensors file of matrices.
+struct WeightFile {
+  std::map<std::string, std::string> metadata;
+  std::map<std::string, Matrix> tensors;
+
+  /// Throws the cause if `bytes` are not a whole file of finite F16 or F32 matrices.
+  static WeightFile parse(std::string_view bytes);
+  [[nodiscard]] std::string serialize(Precision precision) const;
+
+  void set_format(const std::string& format, int version);
+  /// Throws unless the file has this format, in a version up to `version`.
+  void expect_format(const std::string& format, int version) const;
+
+  [[nodiscard]] const std::string& text(const std::string& key) const;
+  [[nodiscard]] int integer(const std::string& key, int low, int high) const;
+  /// Moves a tensor out, or throws if there is none of this name and shape.
+  Matrix take(const std::string& name, Eigen::Index rows, Eigen::Index columns);
+};
+
+}  // namespace earshot::nn
