@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "earshot/core/audio_source.hpp"
+#include "earshot/core/stft.hpp"
+#include "earshot/core/timeline.hpp"
+#include "earshot/diarize/array.hpp"
+
+namespace earshot::diarize {
+
+inline constexpr int kMaxSpeakers = 16;
+
+enum class Method : std::uint8_t {
+  kCmm,    ///< The categorical mixture model of Ito et al.
+  kPeaks,  ///< Their conventional method: peaks of each frame's direction probabilities.
+};
+
+struct Options {
+  Method method = Method::kCmm;
+  /// Where people sit, as azimuths: counter-clockwise from +x, towards the talker. By default they are found.
+  std::vector<double> seats_deg;
+  /// How many people there are; online, how many at most. By default they are counted.
+  std::optional<int> speakers;
+
+  /// Returns the options, or throws if they are out of range or contradict each other.
+  [[nodiscard]] Options checked() const;
+};
+
+struct Speaker {
+  std::string name;        ///< "speaker1" and so on: in the order of the given seats, or else of first turns.
+  double azimuth_deg = 0;  ///< From 0 up to 360.
+  int source = 0;          ///< This speaker's row in `Masks`.
+};
+
+struct Diarization {
+  Timeline timeline;  ///< In the order of the turns' starts.
+  std::vector<Speaker> speakers;
+};
+
+/// For one STFT frame, the probability that each bin belongs to each source (Ito et al., eq. 11).
+struct Masks {
+  StftShape shape;
+  /// A row of `shape.bins()` for the noise, then one for each source. Valid only during the call.
+  std::span<const float> probabilities;
+};
+
+/// Is called for each frame of `StftAnalyzer`, in order.
+using MaskSink = std::function<void(const Masks&)>;
+
+/// Tells who spoke when, and from where. It reads `recording` twice, in bounded memory.
+/// Masks need `Method::kCmm`.
+Diarization diarize(AudioSource& recording, const MicrophoneArray& array, const Options& options = {},
+                    const Progress& progress = {}, const MaskSink& on_masks = {});
+
+Diarization diarize(const Audio& recording, const MicrophoneArray& array, const Options& options = {});
+
+/// Diarizes a stream in constant memory. It belongs to one thread at a time.
+class OnlineDiarizer {
+ public:
+  OnlineDiarizer(AudioFormat format, const MicrophoneArray& array, const Options& options);
+  OnlineDiarizer(OnlineDiarizer&&) noexcept;
+  OnlineDiarizer& operator=(OnlineDiarizer&&) noexcept;
+  ~OnlineDiarizer();
+
+  /// Takes any number of interleaved frames, and returns the turns that are now known to be over.
+  /// A turn comes less than 1 s of audio after its end.
+  Timeline push(std::span<const float> interleaved);
+  /// Ends the stream, and returns the turns that were still open.
+  Timeline finish();
+
+  /// Those who have a given seat or have been heard, with their azimuths as now estimated.
+  [[nodiscard]] std::vector<Speaker> speakers() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace earshot::diarize

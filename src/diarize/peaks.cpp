@@ -1,0 +1,33 @@
+#include "diarize/peaks.hpp"
+
+namespace earshot::diarize {
+
+Directions::ByAzimuth DirectionEstimator::operator()(const Likelihoods& likelihoods) {
+  constexpr int kIterations = 8;
+  lambda_ = Directions::mostly_diffuse();
+  weights_.fit(likelihoods, kIterations, lambda_);
+  return Directions::by_azimuth(lambda_);
+}
+
+void PeakPicker::add_speaker(double seat_deg) {
+  constexpr float kReachDeg = 10;
+  seats_deg_.push_back(std::fmod(seat_deg + 360, 360));
+  const Directions::ByAzimuth angles = directions_.angles_from(seat_deg);
+  source_ = (angles < nearest_deg_.min(kReachDeg)).select(std::ssize(seats_deg_), source_);
+  nearest_deg_ = nearest_deg_.min(angles);
+}
+
+const Eigen::VectorXf& PeakPicker::presence(const Directions::ByAzimuth& lambda) {
+  constexpr float kChanceMass = 0.035F;  // what a peak gathers from noise and echoes alone
+  const Directions::ByAzimuth before = directions_.shifted(lambda, -1);
+  const Directions::ByAzimuth after = directions_.shifted(lambda, 1);
+  presence_.setZero(std::ssize(seats_deg_) + 1);
+  for (Eigen::Index step = 0; step < lambda.size(); ++step) {
+    if (lambda[step] >= before[step] && lambda[step] >= after[step])
+      presence_[source_[step]] += std::max(before[step] + lambda[step] + after[step] - kChanceMass, 0.F);
+  }
+  presence_[0] = std::max(1 - presence_.tail(presence_.size() - 1).sum(), 0.F);
+  return presence_;
+}
+
+}  // namespace earshot::diarize

@@ -1,0 +1,130 @@
+#include <cmath>
+
+#include "diarize/cmm.hpp"
+#include "diarize/turn_detector.hpp"
+#include "support/support.hpp"
+
+namespace earshot::diarize {
+namespace {
+
+MicrophoneArray circle() {
+  const std::vector<Position> positions = scenes::circular_array(4, 0.05);
+  return MicrophoneArray({positions.begin(), positions.end()});
+}
+
+Likelihoods random_likelihoods(std::mt19937& random) {
+  std::lognormal_distribution<float> spread(0, 2);
+  return Likelihoods::NullaryExpr(20, Directions::kClasses, [&] { return spread(random); });
+}
+
+/// Eq. 12 as printed: γ of one bin, over classes and sources.
+Eigen::MatrixXf posterior(const Likelihoods& q, Eigen::Index bin, const Eigen::VectorXf& alpha,
+                          const Eigen::MatrixXf& beta) {
+  Eigen::MatrixXf gamma(beta.rows(), beta.cols());
+  for (Eigen::Index k = 0; k < beta.rows(); ++k) {
+    for (Eigen::Index n = 0; n < beta.cols(); ++n) gamma(k, n) = alpha[n] * beta(k, n) * q(bin, k);
+  }
+  return gamma / gamma.sum();
+}
+
+Eigen::MatrixXf mean_posterior(const Likelihoods& q, const Eigen::VectorXf& alpha,
+                               const Eigen::MatrixXf& beta) {
+  Eigen::MatrixXf sum = Eigen::MatrixXf::Zero(beta.rows(), beta.cols());
+  for (Eigen::Index bin = 0; bin < q.rows(); ++bin) sum += posterior(q, bin, alpha, beta);
+  return sum / q.rows();
+}
+
+class LiteralEquations : public testing::Test {
+ protected:
+  void SetUp() override {
+    model.add_speaker(30);
+    model.add_speaker(200);
+    beta = model.direction_probabilities();
+  }
+
+  std::mt19937 random{7};
+  Cmm model{Directions(circle())};
+  Eigen::MatrixXf beta;
+};
+
+TEST_F(LiteralEquations, PresenceIsEquation13) {
+  const Likelihoods q = random_likelihoods(random);
+  Eigen::VectorXf literal = Eigen::Vector3f(0.5F, 0.3F, 0.2F);
+  Eigen::VectorXf fast = literal;
+  for (int iteration = 0; iteration < 3; ++iteration)
+    literal = mean_posterior(q, literal, beta).colwise().sum().transpose().eval();
+  MixtureWeights().fit(q * beta, 3, fast);
+  EXPECT_TRUE(fast.isApprox(literal, 1e-4F));
+}
+
+TEST_F(LiteralEquations, DirectionProbabilitiesAreEquation14) {
+  Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(beta.rows(), beta.cols());
+  for (int frame = 0; frame < 5; ++frame) {
+    const Likelihoods q = random_likelihoods(random);
+    sums += mean_posterior(q, model.presence(q), beta);
+    model.accumulate(q);
+  }
+  model.maximise();
+  for (auto column : sums.colwise()) column /= column.sum();
+  EXPECT_TRUE(model.direction_probabilities().isApprox(sums, 1e-3F));
+}
+
+TEST_F(LiteralEquations, MasksAreEquation11) {
+  const Likelihoods q = random_likelihoods(random);
+  const Eigen::VectorXf alpha = model.presence(q);
+  for (Eigen::Index bin = 0; bin < q.rows(); ++bin) {
+    EXPECT_TRUE(model.masks(q).row(bin).isApprox(posterior(q, bin, alpha, beta).colwise().sum(), 1e-4F));
+  }
+}
+
+TEST_F(LiteralEquations, OnlineASpeakerFollowsTheirDirectionWhileASilentOneStays) {
+  Likelihoods q = Likelihoods::Constant(20, Directions::kClasses, 0.01F);
+  q.col(Directions::kDiffuse).setOnes();
+  q.col(5).setConstant(100);  // 37.5°
+  for (int frame = 0; frame < 500; ++frame) {
+    model.presence(q);
+    model.adapt(q, 0.02F);
+  }
+  EXPECT_NEAR(model.azimuths_deg()[0], 37.5, 0.5);
+  EXPECT_TRUE(model.direction_probabilities().col(2) == beta.col(2));
+}
+
+TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
+  FeatureExtractor features({16000, 4}, circle(), std::vector<int>(50, 200));
+  const Directions directions(circle());
+  const Dictionary dictionary(features, directions);
+  Likelihoods q;
+  dictionary.evaluate(features.plane_wave(directions.toward(17)), q);
+  Eigen::Index best = 0;
+  q.row(49).maxCoeff(&best);
+  EXPECT_EQ(best, 17);
+
+  std::mt19937 random(8);
+  std::normal_distribution<float> normal;
+  double mean = 0;
+  for (int frame = 0; frame < 1000; ++frame) {
+    const Features gaussian = Features::NullaryExpr(8, 50, [&] { return normal(random); });
+    dictionary.evaluate(gaussian.colwise().normalized(), q);
+    mean += q.mean() / 1000;
+  }
+  EXPECT_NEAR(mean, 1, 0.05);
+}
+
+TEST(TurnDetector, BridgesPausesButNotSilencesAndDropsClicks) {
+  TurnDetector detector({1024, 512}, 16000, 0);
+  Timeline turns;
+  for (int frame = 0; frame < 320; ++frame) {
+    const double time_s = frame * 0.032;
+    const bool speaks =
+        (time_s > 1 && time_s < 2) || (time_s > 2.4 && time_s < 4) || (time_s > 6 && time_s < 7);
+    if (const auto turn = detector.push(speaks ? 0.4F : (frame == 270 ? 0.2F : 0.F))) turns.push_back(*turn);
+  }
+  EXPECT_FALSE(detector.finish(10.24));
+  ASSERT_EQ(turns.size(), 2U);
+  EXPECT_NEAR(turns[0].start_s, 1, 0.12);
+  EXPECT_NEAR(turns[0].end_s, 4, 0.12);
+  EXPECT_NEAR(turns[1].start_s, 6, 0.12);
+}
+
+}  // namespace
+}  // namespace earshot::diarize
