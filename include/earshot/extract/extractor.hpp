@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+#include "earshot/core/audio_source.hpp"
+
+namespace earshot::extract {
+
+inline constexpr double kMinEnrolmentS = 0.5;
+inline constexpr double kMaxEnrolmentS = 600;
+
+/// A trained speaker encoder and extractor. It is immutable; copies share the weights, between threads too.
+class Model {
+ public:
+  /// The weights that are compiled in.
+  Model();
+  /// A result of `earshot-train extractor`. Throws the cause if the file is anything else.
+  explicit Model(const std::filesystem::path& path);
+
+  struct Impl;
+  [[nodiscard]] const Impl& impl() const { return *impl_; }
+
+ private:
+  std::shared_ptr<const Impl> impl_;
+};
+
+/// One person's voice, as a model knows it. It is immutable; copies share their data, between threads too.
+class Voice {
+ public:
+  /// Learns the voice from recordings of it, at any rate. A little of someone else's speech does no harm.
+  /// Throws if they are silent, hold less than `kMinEnrolmentS` of sound, or last over `kMaxEnrolmentS`.
+  explicit Voice(std::span<const Audio> enrolments, const Model& model = {});
+  explicit Voice(const Audio& enrolment, const Model& model = {}) : Voice(std::span(&enrolment, 1), model) {}
+
+  /// The cosine between the embeddings of two voices of one model: up to 1, and higher for one person.
+  [[nodiscard]] float similarity(const Voice& other) const;
+
+  struct Impl;
+  [[nodiscard]] const Impl& impl() const { return *impl_; }
+
+ private:
+  std::shared_ptr<const Impl> impl_;
+};
+
+/// Reads a recording for `Voice`, and stops with an error as soon as it passes `kMaxEnrolmentS`.
+Audio read_enrolment(AudioSource& source);
+
+struct Options {
+  int threads = 1;  ///< For one long recording. The result does not depend on it.
+};
+
+/// Passes `voice` alone to `sink`: one channel, with the rate, length, alignment and level that it has in
+/// the mean of the mixture's channels. It reads `mixture` once, in bounded memory.
+void extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options = {},
+             const Progress& progress = {});
+
+Audio extract(const Audio& mixture, const Voice& voice, const Options& options = {});
+
+}  // namespace earshot::extract

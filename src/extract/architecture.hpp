@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+namespace earshot::nn {
+struct WeightFile;
+}
+
+namespace earshot::extract {
+
+inline constexpr int kModelVersion = 1;
+inline constexpr const char* kEncoderFormat = "earshot-speaker-encoder";
+inline constexpr const char* kExtractorFormat = "earshot-extractor";
+
+struct EncoderShape {
+  int channels = 192;
+  int blocks = 4;
+  int embedding = 128;
+
+  static EncoderShape read(const nn::WeightFile& file);
+  void write(nn::WeightFile& file) const;
+};
+
+enum class FrontEnd : std::uint8_t {
+  kStft,      ///< Masks the bands of the core STFT.
+  kWaveform,  ///< SpEx+: masks the outputs of three learned filter banks.
+};
+
+struct ExtractorShape {
+  FrontEnd front_end = FrontEnd::kStft;
+  int channels = 256;  ///< Between blocks.
+  int hidden = 256;    ///< Within a block, after its gate.
+  int stacks = 4;
+  int blocks = 4;     ///< In each stack. Their dilations double from 1.
+  int filters = 256;  ///< In each filter bank of the waveform front end.
+
+  /// How many steps the stacks look each way.
+  [[nodiscard]] int reach() const { return stacks * ((1 << blocks) - 1); }
+
+  static ExtractorShape read(const nn::WeightFile& file);
+  void write(nn::WeightFile& file) const;
+};
+
+}  // namespace earshot::extract

@@ -1,0 +1,129 @@
+#include "extract/features.hpp"
+
+#include <algorithm>
+
+namespace earshot::extract {
+namespace {
+
+constexpr int kFineBands = 192;
+constexpr int kCoarseBands = kBands - kFineBands;
+constexpr int kCoarseWidth = 5;
+constexpr int kBandedBins = kFineBands + kCoarseBands * kCoarseWidth;
+
+constexpr float kCompression = 0.15F;
+constexpr float kTypicalFeature = 0.5F;
+
+Eigen::Map<const Matrix> by_frame(const Matrix& features) {
+  return {features.data(), features.size() / kBands, kBands};
+}
+
+/// Unit vectors in which the loud harmonics count most.
+Matrix directions(const Matrix& features) {
+  Matrix frames = (by_frame(features).array() + kTypicalFeature).square();
+  for (auto frame : frames.rowwise()) frame /= frame.norm() + 1e-9F;
+  return frames;
+}
+
+}  // namespace
+
+Eigen::Index frame_count(std::size_t samples, int rate_multiple) {
+  const StftShape shape = stft_at(rate_multiple);
+  const Eigen::Index step = Eigen::Index{shape.hop} * kFramesPerStep;
+  return (static_cast<Eigen::Index>(samples) + shape.delay() + step - 1) / step * kFramesPerStep;
+}
+
+void sum_into_bands(const Eigen::ArrayXf& bins, std::span<float> bands) {
+  as_array(bands).head(kFineBands) = bins.head(kFineBands);
+  for (int band = 0; band < kCoarseBands; ++band) {
+    bands[kFineBands + band] = bins.segment<kCoarseWidth>(kFineBands + band * kCoarseWidth).sum();
+  }
+}
+
+void spread_over_bins(std::span<const float> bands, Eigen::ArrayXf& bins) {
+  bins.head(kFineBands) = as_array(bands).head(kFineBands);
+  for (int band = 0; band < kCoarseBands; ++band) {
+    bins.segment<kCoarseWidth>(kFineBands + band * kCoarseWidth) = bands[kFineBands + band];
+  }
+  bins.tail(bins.size() - kBandedBins) = as_array(bands).tail(kBandedBins / 2 / kCoarseWidth).mean();
+}
+
+Matrix band_powers(std::span<const float> samples, int rate_multiple) {
+  Matrix powers = Matrix::Zero(frame_count(samples.size(), rate_multiple), kBands);
+  Eigen::ArrayXf bins(kFraming.bins());
+  std::span<float> rest = as_span(powers);
+  const auto on_frame = [&](Spectrum spectrum) {
+    bins = as_array(spectrum).head(kFraming.bins()).abs2();
+    sum_into_bands(bins, rest.first(kBands));
+    rest = rest.subspan(kBands);
+  };
+  StftAnalyzer analyzer(stft_at(rate_multiple), 1);
+  analyzer.push(samples, on_frame);
+  analyzer.finish(on_frame);
+  return powers;
+}
+
+Matrix spectral_features(const Matrix& powers) {
+  const Eigen::VectorXf frame_power = powers.rowwise().mean();
+  Matrix features(powers.rows() / kFramesPerStep, kStepFeatures);
+  Eigen::Map<Matrix> frames(features.data(), powers.rows(), kBands);
+  for (Eigen::Index frame = 0; frame < powers.rows(); ++frame) {
+    const Eigen::Index first = std::max<Eigen::Index>(frame - kLevelReachFrames, 0);
+    const Eigen::Index end = std::min(frame + kLevelReachFrames + 1, powers.rows());
+    const float level = frame_power.segment(first, end - first).mean() + 1e-20F;
+    const auto relative = powers.row(frame).array() * (1 / level) + 1e-8F;
+    frames.row(frame) = (relative.log() * kCompression).exp() - kTypicalFeature;
+  }
+  return features;
+}
+
+Matrix enrolment_cue(const Matrix& mixture, const Matrix& enrolment) {
+  constexpr float kSharpness = 60;
+  Matrix likeness = directions(mixture) * directions(enrolment).transpose();
+  for (auto row : likeness.rowwise()) {
+    row = ((row.array() - row.maxCoeff()) * kSharpness).exp();
+    row /= row.sum();
+  }
+  Matrix cue(mixture.rows(), kStepFeatures);
+  Eigen::Map<Matrix>(cue.data(), likeness.rows(), kBands).noalias() = likeness * by_frame(enrolment);
+  return cue;
+}
+
+Matrix waveform_frames(std::span<const float> samples) {
+  Matrix frames =
+      Matrix::Zero((std::ssize(samples) + kFilterStride - 1) / kFilterStride, kFilterLengths.back());
+  for (Eigen::Index row = 0; row < frames.rows(); ++row) {
+    const std::span<const float> rest = samples.subspan(row * kFilterStride);
+    std::copy_n(rest.begin(), std::min(std::ssize(rest), frames.cols()), frames.row(row).data());
+  }
+  return frames;
+}
+
+std::vector<float> without_pauses(std::span<const float> samples) {
+  constexpr Eigen::Index kBlock = kRateHz / 50;
+  constexpr Eigen::Index kKeptBlocks = 5;  // on each side of speech
+  constexpr float kSilentPower = 1e-8F;
+  const Eigen::Index blocks = std::ssize(samples) / kBlock;
+  if (blocks == 0) return {};
+  Eigen::ArrayXf power(blocks);
+  for (Eigen::Index block = 0; block < blocks; ++block) {
+    const Eigen::Array<float, kBlock, 1> part = as_array(samples.subspan(block * kBlock, kBlock));
+    power[block] = (part - part.mean()).square().mean();
+  }
+  // Speech is within 25 dB of the loud blocks: not of the loudest, which may be a click.
+  std::vector<float> sounding;
+  std::ranges::copy_if(power, std::back_inserter(sounding), [](float value) { return value > kSilentPower; });
+  if (sounding.empty()) return {};
+  const auto loud = sounding.begin() + std::ssize(sounding) * 19 / 20;
+  std::ranges::nth_element(sounding, loud);
+  const float threshold = std::max(*loud * 3e-3F, kSilentPower);
+  std::vector<float> speech;
+  for (Eigen::Index block = 0; block < blocks; ++block) {
+    const Eigen::Index first = std::max<Eigen::Index>(block - kKeptBlocks, 0);
+    if (power.segment(first, std::min(block + kKeptBlocks + 1, blocks) - first).maxCoeff() < threshold)
+      continue;
+    speech.insert(speech.end(), samples.begin() + block * kBlock, samples.begin() + (block + 1) * kBlock);
+  }
+  return speech;
+}
+
+}  // namespace earshot::extract

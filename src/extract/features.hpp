@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/arrays.hpp"
+#include "earshot/core/stft.hpp"
+
+// What the networks see. Training and inference both call these.
+
+namespace earshot::extract {
+
+inline constexpr int kRateHz = 16000;
+
+/// 64 ms frames, which resolve the harmonics of two low voices, every 16 ms.
+inline constexpr StftShape kFraming{.size = 1024, .hop = 256};
+/// Single bins up to 3 kHz, then groups of five.
+inline constexpr int kBands = 256;
+/// A network takes two frames a step, which halves its work.
+inline constexpr int kFramesPerStep = 2;
+inline constexpr int kStepFeatures = kFramesPerStep * kBands;
+/// Features are relative to the mean power of this many frames each way: 1.5 s.
+inline constexpr int kLevelReachFrames = 94;
+
+/// The SpEx+ filter lengths and their common stride, in samples.
+inline constexpr std::array<int, 3> kFilterLengths{40, 160, 320};
+inline constexpr int kFilterStride = 20;
+
+/// `kFraming` for audio at `rate_multiple` times `kRateHz`: the same frames and bins, with more bins on top.
+constexpr StftShape stft_at(int rate_multiple) {
+  return {kFraming.size * rate_multiple, kFraming.hop * rate_multiple};
+}
+
+/// The number of frames that the STFT gives for this many samples, rounded up to whole steps.
+Eigen::Index frame_count(std::size_t samples, int rate_multiple = 1);
+
+/// Sums the first `kFraming.bins()` values into `kBands`.
+void sum_into_bands(const Eigen::ArrayXf& bins, std::span<float> bands);
+
+/// Gives each bin the gain of its band. Bins above 8 kHz follow the octave below.
+void spread_over_bins(std::span<const float> bands, Eigen::ArrayXf& bins);
+
+/// A row of `kBands` powers for each frame.
+Matrix band_powers(std::span<const float> samples, int rate_multiple = 1);
+
+/// Compresses band powers, whatever their level, to a row of `kStepFeatures` for each step.
+Matrix spectral_features(const Matrix& powers);
+
+/// Rebuilds each frame of the mixture's features from the enrolment's frames that are most like it.
+Matrix enrolment_cue(const Matrix& mixture, const Matrix& enrolment);
+
+/// A row for each stride, of the samples from there on that the longest filter covers.
+Matrix waveform_frames(std::span<const float> samples);
+
+/// Cuts pauses down to 0.2 s. Nothing is left of audio that stays below −80 dBFS.
+std::vector<float> without_pauses(std::span<const float> samples);
+
+}  // namespace earshot::extract

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "extract/architecture.hpp"
+#include "extract/features.hpp"
+#include "nn/layers.hpp"
+
+namespace earshot::extract {
+
+/// The overlap-robust speaker encoder: convolution, residual blocks and attentive statistics pooling.
+/// Zhang et al., section 2.2.2.
+template <class Backend>
+class SpeakerEncoder {
+ public:
+  using Tensor = typename Backend::Tensor;
+
+  SpeakerEncoder(typename Backend::Parameters& parameters, const EncoderShape& shape)
+      : convolution_(parameters, "encoder.convolution", kStepFeatures, shape.channels, 3),
+        expand_(parameters, "encoder.expand", shape.channels, 2 * shape.channels),
+        attend_step_(parameters, "encoder.attend_step", 2 * shape.channels, kAttentionWidth),
+        attend_context_(parameters, "encoder.attend_context", 4 * shape.channels, kAttentionWidth, 0.3F),
+        score_(parameters, "encoder.score", kAttentionWidth, 1, 0.3F),
+        embed_(parameters, "encoder.embed", 4 * shape.channels, shape.embedding) {
+    for (int block = 0; block < shape.blocks; ++block) {
+      blocks_.emplace_back(parameters, "encoder.block" + std::to_string(block), shape.channels,
+                           shape.channels, 1 << (block % 2));
+    }
+  }
+
+  /// One row, with a mean square of 1, from `spectral_features`.
+  Tensor operator()(const Tensor& features) const {
+    Tensor steps = Backend::relu(convolution_(features));
+    for (const auto& block : blocks_) steps = block(steps);
+    steps = Backend::relu(expand_(Backend::normalize(steps)));
+    return Backend::normalize(embed_(Backend::statistics(steps, attention(steps))));  // eqs. 5 and 6
+  }
+
+ private:
+  static constexpr int kAttentionWidth = 64;
+
+  /// Eqs. 3 and 4. The part of W that acts on the mean and deviation is applied once, not at each step.
+  [[nodiscard]] Tensor attention(const Tensor& steps) const {
+    const Tensor projected = Backend::add(attend_step_(steps), attend_context_(Backend::statistics(steps)));
+    return Backend::softmax_over_time(score_(Backend::tanh(projected)));
+  }
+
+  nn::Linear<Backend> convolution_;
+  std::vector<nn::TemporalBlock<Backend>> blocks_;
+  nn::Linear<Backend> expand_;
+  nn::Linear<Backend> attend_step_;
+  nn::Linear<Backend> attend_context_;
+  nn::Linear<Backend> score_;
+  nn::Linear<Backend> embed_;
+};
+
+}  // namespace earshot::extract

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "train/random.hpp"
+#include "train/train.hpp"
+
+namespace earshot::train {
+
+using Samples = std::vector<float>;
+
+/// All of one speaker's speech without its pauses, or one noise, at 16 kHz and an even level.
+class Recording {
+ public:
+  /// Adds `samples`, levelled.
+  void append(Samples samples);
+  [[nodiscard]] std::size_t size() const { return samples_.size(); }
+  /// `length` samples from `start` on, wrapping around, played `speed_percent` as fast as recorded.
+  [[nodiscard]] Samples excerpt(std::size_t start, std::size_t length, int speed_percent = 100) const;
+
+ private:
+  std::vector<std::int16_t> samples_;
+};
+
+/// The RMS of every `Recording`.
+inline constexpr float kSpeechLevel = 0.05F;
+
+/// The training data, in memory: 115 MB an hour.
+class Corpus {
+ public:
+  /// One speaker in twelve of the first folder, chosen by name, is kept for validation.
+  explicit Corpus(const DataOptions& options);
+
+  [[nodiscard]] std::span<const Recording> speakers() const { return speakers_; }
+  [[nodiscard]] std::span<const Recording> validation_speakers() const { return validation_; }
+  [[nodiscard]] std::span<const Recording> noises() const { return noises_; }
+
+  /// A speaker's index: folders by their weights, and speakers by the root of their speech's length.
+  std::size_t draw(Random& random) const;
+  /// Another speaker than `speaker`, mostly from its folder, where the microphones give away least.
+  std::size_t draw_other(std::size_t speaker, Random& random) const;
+
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  std::size_t draw_between(std::size_t first, std::size_t end, Random& random) const;
+
+  std::vector<Recording> speakers_;
+  std::vector<double> weight_before_{0};
+  std::vector<std::size_t> folder_starts_{0};
+  std::vector<Recording> validation_;
+  std::vector<Recording> noises_;
+};
+
+}  // namespace earshot::train

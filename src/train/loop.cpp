@@ -1,0 +1,197 @@
+#include "train/loop.hpp"
+
+#include <ATen/Parallel.h>
+#include <ATen/core/grad_mode.h>
+#include <malloc.h>
+#include <tbb/parallel_for.h>
+#include <torch/csrc/autograd/autograd.h>
+
+#include <chrono>
+#include <numeric>
+
+#include "core/denormals.hpp"
+#include "core/file_errors.hpp"
+#include "core/text.hpp"
+#include "earshot/core/files.hpp"
+#include "train/soap.hpp"
+
+namespace earshot::train {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+nn::WeightFile read_weights(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path);
+  return naming(path, [&] { return nn::WeightFile::parse(bytes); });
+}
+
+/// Each worker is a thread of ours, in which LibTorch uses no further threads.
+template <class Body>
+void in_parallel(std::size_t count, const Body& body) {
+  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+    at::internal::lazy_init_num_threads();
+    const FlushDenormals flush;
+    body(index);
+  });
+}
+
+class Loop {
+ public:
+  Loop(const Task& task, const Parameters& parameters, const RunOptions& options)
+      : task_(task), parameters_(parameters), options_(options) {
+    for (const auto& [name, tensor] : parameters.tensors()) {
+      if (task.relative_rate(name) == 0) {
+        tensor.requires_grad_(false);
+        continue;
+      }
+      tensors_.push_back(tensor);
+      slots_.push_back({name, task.relative_rate(name), Soap(tensor)});
+    }
+    if (std::filesystem::exists(options.checkpoint)) resume(read_weights(options.checkpoint));
+  }
+
+  Outcome run() {
+    double report_at = minutes() + options_.report_minutes;
+    while (progress() < 1 && !options_.interrupted()) {
+      step();
+      if (minutes() < report_at || progress() >= 1) continue;
+      report();
+      report_at = minutes() + options_.report_minutes;
+    }
+    report();
+    return outcome_;
+  }
+
+ private:
+  struct Slot {
+    std::string name;
+    double relative_rate;
+    Soap optimiser;
+  };
+
+  [[nodiscard]] double minutes() const {
+    return earlier_minutes_ + std::chrono::duration<double, std::ratio<60>>(Clock::now() - started_).count();
+  }
+
+  [[nodiscard]] double progress() const {
+    return std::max(minutes() / options_.minutes, static_cast<double>(outcome_.steps) / options_.max_steps);
+  }
+
+  /// Warms up, holds, and falls to zero over the second half of the run.
+  [[nodiscard]] double learning_rate() const {
+    const double warm_up = (outcome_.steps + 1) / std::min(60.0, 0.1 * options_.max_steps);
+    return options_.learning_rate * std::clamp(std::min(warm_up, 2 * (1 - progress())), 0.0, 1.0);
+  }
+
+  void step() {
+    std::vector<std::vector<at::Tensor>> gradients(options_.passes);
+    std::vector<float> losses(options_.passes);
+    const double now = progress();
+    in_parallel(losses.size(), [&](std::size_t pass) {
+      Random random(options_.seed, outcome_.steps * losses.size() + pass);
+      const at::Tensor loss = task_.loss(random, now);
+      losses[pass] = loss.item<float>();
+      gradients[pass] = torch::autograd::grad({loss}, tensors_, {}, false, false, true);
+    });
+    std::vector<double> energies(slots_.size());
+    in_parallel(slots_.size(), [&](std::size_t slot) {
+      at::Tensor& sum = gradients[0][slot];
+      if (!sum.defined()) return;
+      for (std::size_t pass = 1; pass < gradients.size(); ++pass)
+        sum = pass == 1 ? sum.add(gradients[pass][slot]) : sum.add_(gradients[pass][slot]);
+      energies[slot] = sum.flatten().dot(sum.flatten()).item<double>();
+    });
+    const double norm = std::sqrt(std::reduce(energies.begin(), energies.end()));
+    if (!std::isfinite(norm))
+      fail("training diverged at step ", outcome_.steps, "; resume it at a lower learning rate");
+
+    // Every step's gradient gets the same norm, so that no odd batch throws the optimiser's averages off.
+    const double rate = learning_rate();
+    in_parallel(slots_.size(), [&](std::size_t slot) {
+      if (!gradients[0][slot].defined()) return;
+      slots_[slot].optimiser.update(gradients[0][slot].div(norm + 1e-12), rate * slots_[slot].relative_rate,
+                                    outcome_.steps);
+    });
+    outcome_.losses.push_back(std::reduce(losses.begin(), losses.end()) / static_cast<float>(losses.size()));
+    ++outcome_.steps;
+  }
+
+  void report() {
+    nn::WeightFile file = parameters_.to_file();
+    file.metadata = task_.header.metadata;
+    nn::WeightFile model = file;
+    std::erase_if(model.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });
+    write_file(options_.output, model.serialize(nn::Precision::kHalf));
+    if (!options_.checkpoint.empty())
+      write_file(options_.checkpoint, with_state(std::move(file)).serialize(nn::Precision::kSingle));
+
+    const auto recent = as_array(std::span(outcome_.losses).subspan(reported_));
+    reported_ = outcome_.losses.size();
+    options_.log("minute " + fixed(minutes(), 1) + ", step " + std::to_string(outcome_.steps) + ": " +
+                 (recent.size() > 0 ? "loss " + fixed(recent.mean(), 3) + ", " : "") + task_.validate());
+  }
+
+  [[nodiscard]] nn::WeightFile with_state(nn::WeightFile file) const {
+    file.metadata["training.steps"] = std::to_string(outcome_.steps);
+    file.metadata["training.seconds"] = std::to_string(std::lround(60 * minutes()));
+    for (const Slot& slot : slots_) {
+      for (const auto& [part, tensor] : slot.optimiser.state())
+        file.tensors["training." + slot.name + "." + part] = to_matrix(tensor);
+    }
+    return file;
+  }
+
+  void resume(nn::WeightFile file) {
+    naming(options_.checkpoint, [&] {
+      file.expect_format(task_.header.text("format"), task_.header.integer("version", 1, INT_MAX));
+      outcome_.steps = file.integer("training.steps", 0, INT_MAX);
+      earlier_minutes_ = file.integer("training.seconds", 0, INT_MAX) / 60.0;
+      for (const Slot& slot : slots_) {
+        if (!file.tensors.contains("training." + slot.name + ".mean")) continue;  // it was frozen until now
+        for (const auto& [part, tensor] : slot.optimiser.state()) {
+          tensor.copy_(
+              to_tensor(file.take("training." + slot.name + "." + part, tensor.size(0), tensor.size(1))));
+        }
+      }
+    });
+  }
+
+  const Task& task_;
+  const Parameters& parameters_;
+  const RunOptions& options_;
+  std::vector<at::Tensor> tensors_;
+  std::vector<Slot> slots_;
+  Outcome outcome_;
+  std::size_t reported_ = 0;
+  double earlier_minutes_ = 0;
+  Clock::time_point started_ = Clock::now();
+};
+
+}  // namespace
+
+nn::WeightFile starting_point(const RunOptions& options) {
+  if (std::filesystem::exists(options.checkpoint)) return read_weights(options.checkpoint);
+  return options.start_from.empty() ? nn::WeightFile() : read_weights(options.start_from);
+}
+
+at::Device prepare(const RunOptions& options) {
+  in_range("the time budget in minutes", options.minutes, 1e-3, 1e6);
+  in_range("the number of steps", options.max_steps, 1, INT_MAX);
+  in_range("the learning rate", options.learning_rate, 1e-7, 0.1);
+  in_range("the batch size", options.batch, 1, 4096);
+  in_range("the number of passes", options.passes, 1, 256);
+  in_range("the crop in seconds", options.crop_s, 0.25, 30);
+  in_range("the number of validation cases", options.validation_cases, 2, 100000);
+  at::set_num_threads(1);
+  // Every step frees and allocates the same memory. Keep it, or the kernel clears it each time.
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  return {options.device};
+}
+
+Outcome run_task(const Task& task, const Parameters& parameters, const RunOptions& options) {
+  return Loop(task, parameters, options).run();
+}
+
+}  // namespace earshot::train

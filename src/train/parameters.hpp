@@ -1,0 +1,40 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <map>
+#include <string>
+
+#include "nn/layers.hpp"
+#include "nn/weight_file.hpp"
+#include "train/random.hpp"
+
+namespace earshot::train {
+
+at::Tensor to_tensor(const Matrix& matrix);
+/// Equally large matrices as one tensor of examples by steps by channels.
+at::Tensor to_batch(const std::vector<Matrix>& examples, at::Device device);
+/// The last dimension gives the columns.
+Matrix to_matrix(const at::Tensor& tensor);
+
+/// The trainable tensors of some networks, by name.
+class Parameters {
+ public:
+  /// A tensor that `start` holds is taken from there, and any other is drawn at random.
+  Parameters(nn::WeightFile start, at::Device device, std::uint64_t seed)
+      : start_(std::move(start)), device_(device), random_(seed) {}
+
+  at::Tensor declare(const std::string& name, int rows, int columns, nn::Init init);
+
+  [[nodiscard]] const std::map<std::string, at::Tensor>& tensors() const { return tensors_; }
+  [[nodiscard]] at::Device device() const { return device_; }
+  [[nodiscard]] nn::WeightFile to_file() const;
+
+ private:
+  nn::WeightFile start_;
+  at::Device device_;
+  Random random_;
+  std::map<std::string, at::Tensor> tensors_;
+};
+
+}  // namespace earshot::train

@@ -1,0 +1,163 @@
+#include "train/torch_backend.hpp"
+
+#include <ATen/ATen.h>
+#include <torch/csrc/autograd/custom_function.h>
+
+#include "nn/eigen_backend.hpp"
+
+namespace earshot::train {
+namespace {
+
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+/// A contiguous tensor as a matrix, or one example of it.
+Eigen::Map<Matrix> rows_of(const at::Tensor& tensor) {
+  return {tensor.data_ptr<float>(), tensor.numel() / tensor.size(-1), tensor.size(-1)};
+}
+
+Eigen::Map<Matrix> example_of(const at::Tensor& tensor, std::int64_t example) {
+  return {tensor.data_ptr<float>() + example * tensor.size(1) * tensor.size(2), tensor.size(1),
+          tensor.size(2)};
+}
+
+/// Moves the steps later by `steps`, or earlier if that is negative, with zeros behind them.
+at::Tensor delayed(const at::Tensor& input, std::int64_t steps) {
+  return std::abs(steps) >= input.size(1) ? at::zeros_like(input)
+                                          : at::constant_pad_nd(input, {0, 0, steps, -steps});
+}
+
+float inverse_rms(const Eigen::Ref<const Eigen::RowVectorXf>& row) {
+  return 1 / std::sqrt(row.array().square().mean() + nn::kVarianceFloor);
+}
+
+struct FusedNormalize : torch::autograd::Function<FusedNormalize> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& input) {
+    context->save_for_backward({input});
+    at::Tensor output = at::empty_like(input);
+    const auto from = rows_of(input);
+    auto to = rows_of(output);
+    for (Eigen::Index row = 0; row < from.rows(); ++row)
+      to.row(row) = from.row(row) * inverse_rms(from.row(row));
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const at::Tensor input = context->get_saved_variables()[0];
+    const at::Tensor output_gradient = gradients[0].contiguous();
+    const at::Tensor input_gradient = at::empty_like(input);
+    const auto values = rows_of(input);
+    const auto from = rows_of(output_gradient);
+    auto to = rows_of(input_gradient);
+    for (Eigen::Index row = 0; row < values.rows(); ++row) {
+      const float scale = inverse_rms(values.row(row));
+      const float radial =
+          from.row(row).dot(values.row(row)) * scale * scale / static_cast<float>(values.cols());
+      to.row(row) = (from.row(row) - values.row(row) * radial) * scale;
+    }
+    return {input_gradient};
+  }
+};
+
+struct FusedGatedConvolution : torch::autograd::Function<FusedGatedConvolution> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& input, const at::Tensor& taps,
+                            int dilation) {
+    context->save_for_backward({input, taps});
+    context->saved_data["dilation"] = dilation;
+    at::Tensor output = at::empty({input.size(0), input.size(1), input.size(2) / 2}, input.options());
+    for (std::int64_t example = 0; example < input.size(0); ++example) {
+      nn::gated_convolution(example_of(input, example), rows_of(taps), dilation, example_of(output, example));
+    }
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const auto dilation = static_cast<int>(context->saved_data["dilation"].toInt());
+    const at::Tensor output_gradient = gradients[0].contiguous();
+    const at::Tensor input_gradient = at::empty_like(saved[0]);
+    const at::Tensor taps_gradient = at::zeros_like(saved[1]);
+    for (std::int64_t example = 0; example < saved[0].size(0); ++example) {
+      backward_example(example_of(saved[0], example), rows_of(saved[1]), dilation,
+                       example_of(output_gradient, example), example_of(input_gradient, example),
+                       rows_of(taps_gradient));
+    }
+    return {input_gradient, taps_gradient, at::Tensor()};
+  }
+
+  static void backward_example(const Eigen::Map<Matrix>& input, const Eigen::Map<Matrix>& taps, int dilation,
+                               const Eigen::Map<Matrix>& output_gradient, Eigen::Map<Matrix> input_gradient,
+                               Eigen::Map<Matrix> taps_gradient) {
+    const Eigen::Index half = output_gradient.cols();
+    Eigen::RowVectorXf filtered(input.cols());
+    Eigen::RowVectorXf gradient(input.cols());
+    input_gradient.setZero();
+    for (Eigen::Index step = 0; step < input.rows(); ++step) {
+      nn::convolve_step(input, taps, dilation, step, filtered);
+      const float* outer = output_gradient.row(step).data();
+      for (Eigen::Index channel = 0; channel < half; ++channel) {
+        const float passed = outer[channel] * static_cast<float>(filtered[channel] > 0);
+        gradient[channel] = passed * filtered[half + channel];
+        gradient[half + channel] = passed * filtered[channel];
+      }
+      for (Eigen::Index tap = 0; tap < 3; ++tap) {
+        const Eigen::Index source = step + (tap - 1) * dilation;
+        if (source < 0 || source >= input.rows()) continue;
+        input_gradient.row(source) += gradient.cwiseProduct(taps.row(tap));
+        taps_gradient.row(tap) += gradient.cwiseProduct(input.row(source));
+      }
+    }
+  }
+};
+
+}  // namespace
+
+at::Tensor unfused_normalize(const at::Tensor& input) {
+  return input * (input.square().mean(2, true) + nn::kVarianceFloor).rsqrt();
+}
+
+at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation) {
+  const auto halves =
+      (delayed(input, dilation) * taps[0] + input * taps[1] + delayed(input, -dilation) * taps[2])
+          .chunk(2, 2);
+  return halves[0].relu() * halves[1];
+}
+
+at::Tensor TorchBackend::linear(const at::Tensor& input, const at::Tensor& weight, const at::Tensor& bias) {
+  return at::addmm(bias, input.flatten(0, 1), weight).view({input.size(0), input.size(1), weight.size(1)});
+}
+
+at::Tensor TorchBackend::join(const at::Tensor& left, const at::Tensor& right) {
+  return at::cat({left, right}, 2);
+}
+
+at::Tensor TorchBackend::normalize(const at::Tensor& input) {
+  return input.is_cpu() ? FusedNormalize::apply(input.contiguous()) : unfused_normalize(input);
+}
+
+at::Tensor TorchBackend::gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation) {
+  return input.is_cpu() ? FusedGatedConvolution::apply(input.contiguous(), taps, dilation)
+                        : unfused_gated_convolution(input, taps, dilation);
+}
+
+at::Tensor TorchBackend::statistics(const at::Tensor& input) {
+  const std::int64_t steps = input.size(1);
+  return statistics(input,
+                    at::full({input.size(0), steps, 1}, 1 / static_cast<double>(steps), input.options()));
+}
+
+at::Tensor TorchBackend::statistics(const at::Tensor& input, const at::Tensor& weights) {
+  const at::Tensor weighted = input * weights;
+  const at::Tensor mean = weighted.sum(1, true);
+  return join(mean, ((weighted * input).sum(1, true) - mean.square()).clamp_min(nn::kVarianceFloor).sqrt());
+}
+
+at::Tensor TorchBackend::overlap_add(const at::Tensor& frames, int stride) {
+  const std::vector<at::Tensor> parts = frames.split(stride, 2);
+  at::Tensor output = parts[0];
+  for (std::int64_t shift = 1; shift < std::ssize(parts); ++shift)
+    output = output + delayed(parts[shift], shift);
+  return output;
+}
+
+}  // namespace earshot::train

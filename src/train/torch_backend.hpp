@@ -1,0 +1,38 @@
+#pragma once
+
+#include "train/parameters.hpp"
+
+namespace earshot::train {
+
+/// The operations of `nn::EigenBackend`, with gradients, on tensors of examples by steps by channels.
+struct TorchBackend {
+  using Tensor = at::Tensor;
+  using Parameters = train::Parameters;
+
+  static Tensor parameter(Parameters& parameters, const std::string& name, int rows, int columns,
+                          nn::Init init) {
+    return parameters.declare(name, rows, columns, init);
+  }
+
+  static Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias);
+  static Tensor relu(const Tensor& input) { return input.relu(); }
+  static Tensor sigmoid(const Tensor& input) { return input.sigmoid(); }
+  static Tensor tanh(const Tensor& input) { return input.tanh(); }
+  static Tensor add(const Tensor& left, const Tensor& right) { return left.add(right); }
+  static Tensor multiply(const Tensor& left, const Tensor& right) { return left.mul(right); }
+  static Tensor join(const Tensor& left, const Tensor& right);
+  static Tensor first_channels(const Tensor& input, int count) { return input.narrow(2, 0, count); }
+  static Tensor normalize(const Tensor& input);
+  static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);
+  static Tensor softmax_over_time(const Tensor& scores) { return scores.softmax(1); }
+  static Tensor statistics(const Tensor& input);
+  static Tensor statistics(const Tensor& input, const Tensor& weights);
+  static Tensor overlap_add(const Tensor& frames, int stride);
+};
+
+// These two from LibTorch's own operations, which a GPU runs. On a CPU they take many passes over memory,
+// so there the back end has one fused pass forward and one backward.
+at::Tensor unfused_normalize(const at::Tensor& input);
+at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation);
+
+}  // namespace earshot::train

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "extract/architecture.hpp"
+
+// What earshot-train does. Unlike most of this folder's headers, this one needs no LibTorch.
+
+namespace earshot::train {
+
+struct SpeechFolder {
+  std::filesystem::path path;  ///< Holds a folder for each speaker.
+  double weight = 1;           ///< Its share of the examples, against the other folders' weights.
+};
+
+struct DataOptions {
+  std::vector<SpeechFolder> speech;  ///< The first also gives the validation speakers.
+  std::vector<std::filesystem::path> noise;
+};
+
+struct RunOptions {
+  std::filesystem::path output;      ///< The model, rewritten at each report.
+  std::filesystem::path checkpoint;  ///< Resumed from if it exists, and rewritten at each report.
+  std::filesystem::path start_from;  ///< A model whose networks, and their shapes, are the starting point.
+  double minutes = 60;               ///< For the whole run, including the part before a checkpoint.
+  int max_steps = 1 << 30;           ///< Ends the run sooner. The learning rate follows whichever is nearer.
+  double report_minutes = 5;
+  double learning_rate = 1e-3;
+  int batch = 4;   ///< Examples in one pass through the extractor.
+  int passes = 4;  ///< Passes in one step; they run side by side.
+  double crop_s = 3;
+  int validation_cases = 300;
+  std::uint64_t seed = 1;
+  std::string device = "cpu";
+  std::function<void(const std::string&)> log = [](const std::string&) {};
+  std::function<bool()> interrupted = [] { return false; };  ///< True saves and stops.
+};
+
+struct ExtractorOptions {
+  extract::ExtractorShape shape;
+  double encoder_rate = 0.1;   ///< The encoder's learning rate, against the extractor's; 0 freezes it.
+  double absent_weight = 0.1;  ///< Of the output's level in dB where the target is absent.
+};
+
+struct Outcome {
+  int steps = 0;              ///< Including those before a checkpoint.
+  std::vector<float> losses;  ///< Of each step of this call.
+};
+
+/// Pre-trains the speaker encoder with mix-mask sampling, the contrastive losses and speaker classification.
+Outcome train_encoder(const DataOptions& data, const RunOptions& run, const extract::EncoderShape& shape);
+
+/// Trains the extractor jointly with the encoder of `run.start_from`.
+Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options);
+
+/// Measures the speech spectrum and fits the voicing mixtures of the pitch tracker, on noisy examples of 5.5
+/// s. Returns the percentage of their frames whose voicing the result gets wrong.
+double train_pitch_model(const DataOptions& data, const std::filesystem::path& output, int examples);
+
+}  // namespace earshot::train

@@ -1,0 +1,131 @@
+#include <numeric>
+
+#include "earshot/core/audio_file.hpp"
+#include "earshot/core/files.hpp"
+#include "earshot/eval/metrics.hpp"
+#include "earshot/eval/mixing.hpp"
+#include "earshot/extract/extractor.hpp"
+#include "enhance/pitch_model.hpp"
+#include "support/support.hpp"
+#include "train/mix_mask.hpp"
+#include "train/mixtures.hpp"
+#include "train/train.hpp"
+
+namespace earshot::train {
+namespace {
+
+/// Eight speakers: three real voices, played at other speeds. The last two names are held out for validation.
+class Training : public InScratchFolder {
+ protected:
+  void SetUp() override {
+    InScratchFolder::SetUp();
+    int index = 0;
+    for (const std::string name : {"s0", "s1", "s2", "s3", "s4", "s5", "s8", "s23"}) {
+      Audio voice = excerpt(speech(static_cast<Talker>(index % 3)), 0, 12);
+      voice.format.sample_rate_hz = 13000 + 1000 * index++;
+      write_audio("speech/" + name + "/0.wav", voice);
+    }
+  }
+
+  static DataOptions data() { return {.speech = {{"speech"}}}; }
+  static RunOptions steps(int count) {
+    return {.output = "model",
+            .max_steps = count,
+            .learning_rate = 5e-3,
+            .passes = 1,
+            .crop_s = 0.5,
+            .validation_cases = 4};
+  }
+  static Outcome make_encoder(RunOptions run) {
+    run.output = "encoder";
+    return train_encoder(data(), run, {.channels = 16, .blocks = 1, .embedding = 8});
+  }
+  static Outcome make_extractor(RunOptions run, extract::FrontEnd front_end = extract::FrontEnd::kStft) {
+    run.start_from = "encoder";
+    return train_extractor(
+        data(), run,
+        {.shape = {
+             .front_end = front_end, .channels = 16, .hidden = 16, .stacks = 1, .blocks = 2, .filters = 32}});
+  }
+
+  /// From the first fifth of the steps to the last.
+  static double fall_of(const Outcome& outcome) {
+    const std::ptrdiff_t fifth = std::ssize(outcome.losses) / 5;
+    return (std::reduce(outcome.losses.begin(), outcome.losses.begin() + fifth) -
+            std::reduce(outcome.losses.end() - fifth, outcome.losses.end())) /
+           static_cast<double>(fifth);
+  }
+};
+
+TEST_F(Training, TheLossesFallAndBothFrontEndsRunInTheLibrary) {
+  EXPECT_GT(fall_of(make_encoder(steps(60))), 1);
+  for (const extract::FrontEnd front_end : {extract::FrontEnd::kStft, extract::FrontEnd::kWaveform}) {
+    RunOptions run = steps(200);
+    run.batch = 8;
+    EXPECT_GT(fall_of(make_extractor(run, front_end)), 0.5);
+    const Audio mixture = excerpt(speech(Talker::kReader), 0, 3.001);
+    const Audio result = extract::extract(mixture, extract::Voice(mixture, extract::Model("model")));
+    EXPECT_GT(eval::si_sdr_db(result.samples, mixture.samples), 3);
+  }
+}
+
+TEST_F(Training, AResumedRunEndsAsAnUnbrokenOne) {
+  make_encoder(steps(1));
+  RunOptions run = steps(30);
+  make_extractor(run);
+  const std::string unbroken = read_file("model");
+  int asked = 0;
+  run.checkpoint = "checkpoint";
+  run.interrupted = [&] { return ++asked == 14; };
+  EXPECT_EQ(make_extractor(run).steps, 13);
+  EXPECT_EQ(make_extractor(run).losses.size(), 17U);
+  EXPECT_TRUE(read_file("model") == unbroken);
+}
+
+TEST_F(Training, StopsOnItsTimeBudgetAndReportsOnUnseenSpeakers) {
+  RunOptions run = steps(1 << 30);
+  run.minutes = 0.005;
+  std::string log;
+  run.log = [&](const std::string& line) { log += line; };
+  make_encoder(run);
+  EXPECT_THAT(log, HasSubstr("6 speakers with"));
+  EXPECT_THAT(log, HasSubstr("2 more for validation"));
+  EXPECT_THAT(log, HasSubstr("equal error rate"));
+}
+
+TEST_F(Training, ThePitchModelLearnsVoicing) {
+  EXPECT_LT(train_pitch_model(data(), "pitch", 20), 25);
+  const enhance::PitchModel model = enhance::PitchModel::parse(read_file("pitch"));
+  EXPECT_NEAR(model.voiced.components.col(0).sum(), 1, 1e-4);
+}
+
+TEST(Sampling, MixMaskSilencesJustWhatItOverlapped) {
+  Random random(1);
+  for (int trial = 0; trial < 50; ++trial) {
+    const MixMask samples = mix_mask(Samples(1000, 1), Samples(1000, 1), 0.15, random);
+    for (std::size_t i = 0; i < 1000; ++i) ASSERT_EQ(samples.masked[i], samples.overlapped[i] == 1 ? 1 : 0);
+    EXPECT_LE(std::ranges::count(samples.masked, 0), 150);
+  }
+}
+
+TEST(Sampling, EachPatternHasItsShareOfOverlap) {
+  Random random(2);
+  const std::vector<std::tuple<Pattern, double, double>> cases{{Pattern::kFullOverlap, 1, 1},
+                                                               {Pattern::kPartialOverlap, 0.19, 1},
+                                                               {Pattern::kBriefOverlap, 0.14, 0.3},
+                                                               {Pattern::kOneTalker, 0, 0},
+                                                               {Pattern::kTurns, 0, 0}};
+  for (const auto& [pattern, least, most] : cases) {
+    for (int trial = 0; trial < 20; ++trial) {
+      Samples first(16000, 1);
+      Samples second(16000, 1);
+      arrange(pattern, first, second, random);
+      const double overlap = std::inner_product(first.begin(), first.end(), second.begin(), 0.0) / 16000;
+      EXPECT_THAT(overlap, testing::AllOf(testing::Ge(least - 0.01), testing::Le(most)));
+      EXPECT_EQ(eval::rms(second) == 0, pattern == Pattern::kOneTalker);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace earshot::train
