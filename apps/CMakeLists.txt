@@ -1,0 +1,27 @@
+find_package(CLI11 2.1 REQUIRED)
+
+add_library(earshot_apps STATIC
+  common/batch.cpp common/command_line.cpp common/console.cpp common/interrupt.cpp common/plan.cpp)
+earshot_configure(earshot_apps)
+target_include_directories(earshot_apps PUBLIC .)
+target_compile_definitions(earshot_apps PRIVATE EARSHOT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(earshot_apps PUBLIC earshot::core CLI11::CLI11 nlohmann_json::nlohmann_json TBB::tbb)
+
+foreach(tool enhance diarize extract)
+  earshot_program(earshot-${tool} ${tool}.cpp)
+  target_link_libraries(earshot-${tool} PRIVATE earshot_apps earshot::${tool})
+endforeach()
+
+if(EARSHOT_LIBTORCH)
+  earshot_program(earshot-train train.cpp)
+  target_link_libraries(earshot-train PRIVATE earshot_apps earshot::train)
+endif()
+
+set(EARSHOT_SAMPLES_ROOT /usr/share CACHE PATH "Holds the speech of pocketsphinx-testdata and codec2-examples")
+add_library(earshot_scenes STATIC demo/scenes.cpp)
+earshot_configure(earshot_scenes)
+target_include_directories(earshot_scenes PUBLIC .)
+target_compile_definitions(earshot_scenes PRIVATE EARSHOT_SAMPLES_ROOT="${EARSHOT_SAMPLES_ROOT}")
+target_link_libraries(earshot_scenes PUBLIC earshot::eval)
+earshot_program(earshot-demo demo/main.cpp)
+target_link_libraries(earshot-demo PRIVATE earshot_scenes)

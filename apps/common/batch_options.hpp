@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "earshot/core/audio.hpp"
+#include "earshot/core/error.hpp"
+
+namespace earshot::apps {
+
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitUsage = 2;
+
+/// A mistake on the command line, for which no input is processed.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Runs `check`, and takes any `Error` from it for a mistake on the command line.
+template <class Check>
+auto as_usage(const Check& check) {
+  try {
+    return check();
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+inline int all_threads() { return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U)); }
+
+struct BatchOptions {
+  std::string tool;
+  std::vector<std::string> inputs;
+  std::string list;
+  std::string output;
+  /// Files that the tool reads besides its inputs, which no result may replace either.
+  std::vector<std::string> other_inputs;
+  /// The extension of results that are not audio; empty for audio.
+  std::string text_extension;
+  /// The extension of audio results in a folder; empty for that of each input.
+  std::string audio_extension;
+  std::optional<AudioFormat> raw;
+  int threads = all_threads();
+  int shard = 1;
+  int shards = 1;
+  bool skip_existing = false;
+  bool json = false;
+  bool quiet = false;
+};
+
+}  // namespace earshot::apps

@@ -1,0 +1,100 @@
+#include "train/train.hpp"
+
+#include <tbb/global_control.h>
+
+#include <iostream>
+
+#include "common/command_line.hpp"
+#include "common/interrupt.hpp"
+#include "core/text.hpp"
+
+namespace earshot::apps {
+namespace {
+
+train::SpeechFolder parse_speech_folder(const std::string& text) {
+  const std::size_t mark = text.rfind('=');
+  if (mark == std::string::npos || std::filesystem::exists(text)) return {text};
+  return {text.substr(0, mark), parse_number(text.substr(mark + 1), "--speech")};
+}
+
+void add_run_flags(CLI::App& command, train::RunOptions& run) {
+  command.add_option("--from", run.start_from, "A model to start from; its shapes are kept");
+  command.add_option("--checkpoint", run.checkpoint,
+                     "Resume from this file if it exists, and keep it up to date");
+  command.add_option("--minutes", run.minutes, "The time budget of the whole run, over all resumptions");
+  command.add_option("--steps", run.max_steps, "End the run after this many steps, if that is sooner");
+  command.add_option("--report-minutes", run.report_minutes, "How often to validate and save");
+  command.add_option("--learning-rate", run.learning_rate, "Held for half of the run, then falling to zero");
+  command.add_option("--passes", run.passes, "Batches in a step; they run on separate threads");
+  command.add_option("--crop", run.crop_s, "Seconds of audio in an example");
+  command.add_option("--validation-cases", run.validation_cases, "Examples of unseen speakers in a report");
+  command.add_option("--seed", run.seed, "Use a new one when going on from a model, to get new examples");
+  command.add_option("--device", run.device, "cpu or cuda");
+}
+
+int run_training(CLI::App& app, int argc, char** argv) {
+  train::DataOptions data;
+  train::RunOptions run{.log = [](const std::string& line) { std::cerr << line << '\n'; },
+                        .interrupted = interrupted};
+  extract::EncoderShape encoder_shape;
+  train::ExtractorOptions extractor_options;
+  std::vector<std::string> speech;
+  int threads = all_threads();
+
+  app.require_subcommand(1);
+  CLI::App& encoder = *app.add_subcommand("encoder", "Pre-train the speaker encoder");
+  CLI::App& extractor = *app.add_subcommand("extractor", "Train the extractor, jointly with an encoder");
+  CLI::App& pitch =
+      *app.add_subcommand("pitch", "Fit the speech spectrum and the voicing model of the pitch tracker");
+  for (CLI::App* command : {&encoder, &extractor, &pitch}) {
+    command->add_option("--speech", speech, "FOLDER or FOLDER=WEIGHT, with a folder in it for each speaker")
+        ->required();
+    command->add_option("--noise", data.noise, "A folder of noise recordings");
+    command->add_option("-o,--output", run.output, "The model file to write")->required();
+    command->add_option("--threads", threads, "Threads to use")->check(CLI::Range(1, 1024));
+  }
+  int pitch_examples = 2000;
+  pitch.add_option("--examples", pitch_examples, "Noisy examples of 5.5 s")->check(CLI::Range(10, 100000));
+
+  add_run_flags(encoder, run);
+  encoder.add_option("--channels", encoder_shape.channels, "The width of the residual blocks");
+  encoder.add_option("--blocks", encoder_shape.blocks, "The number of residual blocks");
+  encoder.add_option("--embedding", encoder_shape.embedding, "The length of an embedding");
+
+  extract::ExtractorShape& shape = extractor_options.shape;
+  std::string front_end = "stft";
+  add_run_flags(extractor, run);
+  extractor.add_option("--batch", run.batch, "Examples in a batch");
+  extractor.add_option("--front-end", front_end, "The STFT, or the filter banks of SpEx+")
+      ->check(CLI::IsMember({"stft", "waveform"}));
+  extractor.add_option("--channels", shape.channels, "The width between blocks");
+  extractor.add_option("--hidden", shape.hidden, "The width within a block");
+  extractor.add_option("--stacks", shape.stacks, "The number of stacks");
+  extractor.add_option("--blocks", shape.blocks, "Blocks in a stack; their dilations double");
+  extractor.add_option("--filters", shape.filters, "Filters in each bank of the waveform front end");
+  extractor.add_option("--encoder-rate", extractor_options.encoder_rate,
+                       "The encoder's share of the learning rate; 0 freezes it");
+  extractor.add_option("--absent-weight", extractor_options.absent_weight,
+                       "Higher silences strangers more, and the target too");
+  app.parse(argc, argv);
+
+  std::ranges::transform(speech, std::back_inserter(data.speech), parse_speech_folder);
+  shape.front_end = front_end == "stft" ? extract::FrontEnd::kStft : extract::FrontEnd::kWaveform;
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  if (pitch.parsed()) {
+    run.log("voicing error " + fixed(train::train_pitch_model(data, run.output, pitch_examples), 1) + "%");
+    return 0;
+  }
+  catch_interrupts();
+  if (encoder.parsed()) train::train_encoder(data, run, encoder_shape);
+  if (extractor.parsed()) train::train_extractor(data, run, extractor_options);
+  return interrupted() ? kExitFailed : 0;
+}
+
+}  // namespace
+}  // namespace earshot::apps
+
+int main(int argc, char** argv) {
+  return earshot::apps::run_tool("earshot-train", "Trains Earshot's models on folders of speech.",
+                                 earshot::apps::run_training, argc, argv);
+}
