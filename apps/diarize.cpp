@@ -1,111 +1,157 @@
-#include "common/batch.hpp"
+#include "earshot/pipeline/diarize.hpp"
+
+#include "common/array_flag.hpp"
 #include "common/command_line.hpp"
+#include "common/tracks.hpp"
+#include "common/voices.hpp"
+#include "core/stages.hpp"
 #include "earshot/core/files.hpp"
-#include "earshot/diarize/diarizer.hpp"
 
 namespace earshot::apps {
 namespace {
 
 struct Settings {
-  diarize::Options options;
+  pipeline::Options options;
   bool online = false;
   bool json = false;
+  BatchOptions batch;
 };
 
-double rounded(double value, double steps_per_unit) {
-  return std::round(value * steps_per_unit) / steps_per_unit;
-}
-
 Json to_json(const Turn& turn) {
-  return {
-      {"speaker", turn.speaker}, {"start", rounded(turn.start_s, 1000)}, {"end", rounded(turn.end_s, 1000)}};
+  return {{"speaker", turn.speaker},
+          {"start", std::round(turn.start_s * 1000) / 1000},
+          {"end", std::round(turn.end_s * 1000) / 1000}};
 }
 
-Json to_json(const diarize::Speaker& speaker, const diarize::MicrophoneArray& array) {
+Json to_json(const diarize::Speaker& speaker, const std::optional<diarize::Dictionary>& dictionary) {
   const auto in_degrees = [](double azimuth_deg) {
     return std::fmod(std::round(10 * azimuth_deg) + 7200, 3600) / 10;
   };
-  Json json{{"name", speaker.name}, {"azimuth", in_degrees(speaker.azimuth_deg)}};
-  if (const auto line_deg = array.line_azimuth_deg())
-    json["mirror_azimuth"] = in_degrees(2 * *line_deg - speaker.azimuth_deg);
+  Json json{{"name", speaker.name}};
+  if (!speaker.azimuth_deg || !dictionary) return json;
+  json["azimuth"] = in_degrees(*speaker.azimuth_deg);
+  const std::optional<diarize::MicrophoneArray>& array = dictionary->array();
+  if (const auto line_deg = array ? array->line_azimuth_deg() : std::nullopt)
+    json["mirror_azimuth"] = in_degrees(2 * *line_deg - *speaker.azimuth_deg);
   return json;
 }
 
-template <class Items, class... Context>
-Json to_json_array(const Items& items, const Context&... context) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(to_json(item, context...));
-  return array;
+void note_result(Job& job, const pipeline::Diarization& result, const Settings& settings) {
+  const bool by_voice = result.cue == pipeline::Cue::kVoice;
+  job.facts = {{"by", by_voice ? "voice" : "place"}, {"speakers", Json::array()}};
+  job.timeline = result.timeline;
+  for (const diarize::Speaker& speaker : result.speakers) {
+    job.facts["speakers"].push_back(to_json(speaker, settings.options.dictionary));
+    if (speaker.azimuth_deg) job.azimuths_deg[speaker.name] = *speaker.azimuth_deg;
+  }
 }
 
 /// Writes each turn when it is over: a line of RTTM, or of JSON.
-std::vector<diarize::Speaker> run_online(Job& job, AudioReader& reader, const diarize::MicrophoneArray& array,
-                                         const Settings& settings, PendingFile& output) {
-  diarize::OnlineDiarizer diarizer(reader.format(), array, settings.options);
+void run_online(Job& job, const diarize::Dictionary& dictionary, const Settings& settings) {
+  MergedSource reader = job.open();
+  diarize::OnlineDiarizer diarizer(reader.format(), dictionary, settings.options.spatial);
+  PendingFile output(job.file.output);
+  Timeline reported;
   const auto write = [&](const Timeline& turns) {
-    if (!settings.json) return output.write(to_rttm(turns, job.file.name));
     for (const Turn& turn : turns) {
-      Json line = to_json(turn);
       const std::vector<diarize::Speaker> speakers = diarizer.speakers();
-      line.update(to_json(*std::ranges::find(speakers, turn.speaker, &diarize::Speaker::name), array));
+      Json line = to_json(turn);
+      line.update(to_json(*std::ranges::find(speakers, turn.speaker, &diarize::Speaker::name), dictionary));
       line.erase("name");
-      output.write(to_text(line) + '\n');
+      output.write(settings.json ? to_text(line) + '\n' : to_rttm({turn}, job.file.name));
+      if (!settings.batch.report.empty()) reported.push_back(turn);
     }
   };
   drain(reader, [&](std::span<const float> block) { write(diarizer.push(block)); }, job.progress);
   write(diarizer.finish());
-  return diarizer.speakers();
+  output.commit();
+  note_result(job, {pipeline::Cue::kDictionary, reported, diarizer.speakers()}, settings);
 }
 
-std::vector<diarize::Speaker> run_offline(Job& job, AudioReader& reader,
-                                          const diarize::MicrophoneArray& array, const Settings& settings,
-                                          PendingFile& output) {
-  const diarize::Diarization result = diarize::diarize(reader, array, settings.options, job.progress);
-  const Json json{{"recording", job.file.name},
-                  {"speakers", to_json_array(result.speakers, array)},
-                  {"turns", to_json_array(result.timeline)}};
-  output.write(settings.json ? to_text(json, 2) + '\n' : to_rttm(result.timeline, job.file.name));
-  return result.speakers;
+void run_offline(Job& job, const Settings& settings) {
+  job.read_options.spool_pipe = true;
+  MergedSource reader = job.open();
+  pipeline::Options options = settings.options;
+  options.threads = job.threads;
+  const pipeline::Diarization result =
+      pipeline::diarize(reader, options, stage(job.progress, 0, settings.batch.writes_tracks ? 0.3 : 1));
+  if (result.cue == pipeline::Cue::kVoice) {
+    job.warnings.push_back(
+        std::string("told the speakers apart by voice, since ") +
+        (reader.format().channels == 1 ? "it has one channel" : "its channels do not tell them apart"));
+  } else if (result.cue == pipeline::Cue::kBlind) {
+    job.warnings.emplace_back("told the speakers apart by their places, learned from the recording");
+  }
+  note_result(job, result, settings);
+  Json json{{"recording", job.file.name}};
+  json.update(job.facts);
+  json["turns"] = Json::array();
+  for (const Turn& turn : result.timeline) json["turns"].push_back(to_json(turn));
+  const std::string text = settings.json ? to_text(json, 2) + '\n' : to_rttm(result.timeline, job.file.name);
+  if (!settings.batch.writes_tracks) return write_file(job.file.output, text);
+  write_tracks(job, reader, result.timeline, text, settings.batch.audio_extension,
+               [&](const TrackSink& sink) {
+                 pipeline::separate(reader, result, sink, options, stage(job.progress, 0.3, 1));
+               });
 }
 
 int run(CLI::App& app, int argc, char** argv) {
-  BatchOptions batch;
   Settings settings;
-  std::string array_file;
+  BatchOptions& batch = settings.batch;
+  std::optional<diarize::Dictionary>& dictionary = settings.options.dictionary;
+  std::string array;
+  std::string dictionary_file;
   std::string method = "cmm";
   std::string format;
   add_batch_flags(app, batch);
-  app.add_option("--array", array_file,
-                 "A file with \"x y z\" in metres for each channel, or - for one that is no microphone")
-      ->required()
-      ->type_name("FILE");
-  app.add_option("--seats", settings.options.seats_deg, "Where people sit: counter-clockwise from +x [found]")
+  app.add_option(
+         "--array", array,
+         "A file with \"x y z\" in metres for each channel, or - for one that is no microphone; or one of " +
+             preset_names())
+      ->type_name("PRESET|FILE");
+  app.add_option("--dictionary", dictionary_file, "A result of earshot-calibrate")
+      ->type_name("FILE")
+      ->excludes("--array");
+  app.add_option("--seats", settings.options.spatial.seats_deg,
+                 "Where people sit: counter-clockwise from +x [found]")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("DEG,DEG")
       ->default_str("");
-  app.add_option("--speakers", settings.options.speakers,
+  app.add_option("--speakers", settings.options.spatial.speakers,
                  "How many people there are; with --online, at most [counted]");
   app.add_flag("--online", settings.online, "Read once, and write each turn within 1 s of its end");
   app.add_option("--method", method, "The mixture model, or the conventional peak picking")
       ->check(CLI::IsMember({"cmm", "peaks"}));
+  app.add_flag("--separate", batch.writes_tracks, "Also write a track for each speaker")
+      ->excludes("--online");
   app.add_option("--format", format, "JSON has azimuths too [json if the output ends in .json, else rttm]")
       ->check(CLI::IsMember({"rttm", "json"}));
+  app.add_flag("--merge-channels", batch.merge_channels,
+               "The files named are the channels of one recording, and each folder holds those of another");
+  VoiceFlags voices(app);
+  app.get_option("--voice")->excludes("--online");
   app.parse(argc, argv);
 
-  settings.options.method = method == "cmm" ? diarize::Method::kCmm : diarize::Method::kPeaks;
+  for (const std::string flag : {"--seats", "--online", "--method"}) {
+    if (app.count(flag) > 0 && array.empty() && dictionary_file.empty())
+      throw UsageError(flag + " needs --array or --dictionary");
+  }
+  settings.options.spatial.method = method == "cmm" ? diarize::Method::kCmm : diarize::Method::kPeaks;
+  if (batch.writes_tracks) settings.options.spatial.ring_out_s = diarize::kRingOutForTracksS;
   settings.json = format.empty() ? batch.output.ends_with(".json") : format == "json";
   batch.text_extension = settings.json ? ".json" : ".rttm";
-  batch.other_inputs = {array_file};
-  as_usage([&] { return settings.options.checked(); });
-  const diarize::MicrophoneArray array = as_usage([&] { return diarize::read_array(array_file); });
-  return run_batch(batch, plan_batch(batch), [&](Job& job) {
-    job.read_options.spool_pipe = !settings.online;
-    AudioReader reader(job.file.input, job.read_options);
-    PendingFile output(job.file.output);
-    job.facts["speakers"] = to_json_array(
-        (settings.online ? run_online : run_offline)(job, reader, array, settings, output), array);
-    output.commit();
+  voices.note_inputs(batch);
+  as_usage([&] { return settings.options.spatial.checked(); });
+  if (!array.empty()) dictionary = array_named(batch.other_inputs.emplace_back(array));
+  if (!dictionary_file.empty())
+    dictionary =
+        as_usage([&] { return diarize::Dictionary::read(batch.other_inputs.emplace_back(dictionary_file)); });
+  const std::vector<PlannedFile> plan = plan_batch(batch);
+  settings.options.model = voices.model();
+  settings.options.known = voices.known(settings.options.model);
+  return run_batch(batch, plan, [&](Job& job) {
+    settings.online&& dictionary ? run_online(job, *dictionary, settings) : run_offline(job, settings);
   });
 }
 
@@ -113,7 +159,7 @@ int run(CLI::App& app, int argc, char** argv) {
 }  // namespace earshot::apps
 
 int main(int argc, char** argv) {
-  return earshot::apps::run_tool("earshot-diarize",
-                                 "Tells who spoke when, and from where, in a microphone array's recording.",
-                                 earshot::apps::run, argc, argv);
+  return earshot::apps::run_tool(
+      "earshot-diarize", "Tells who spoke when: by place with several microphones, and by voice with one.",
+      earshot::apps::run, argc, argv);
 }

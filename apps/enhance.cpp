@@ -8,20 +8,29 @@ namespace {
 int run(CLI::App& app, int argc, char** argv) {
   BatchOptions batch;
   enhance::Options options;
-  std::string method = "phase";
+  const std::map<std::string, enhance::Method> methods{{"neural", enhance::Method::kNeural},
+                                                       {"phase", enhance::Method::kPhase},
+                                                       {"amplitude", enhance::Method::kAmplitude}};
+  std::string method = "neural";
+  std::string model;
   add_batch_flags(app, batch);
   app.add_option("--method", method,
-                 "phase also uses the harmonics' phase; amplitude is faster and has less latency")
-      ->check(CLI::IsMember({"phase", "amplitude"}));
+                 "neural follows any noise; phase and amplitude need no network, and follow steady noise")
+      ->check(CLI::IsMember({"neural", "phase", "amplitude"}));
   app.add_option("--max-attenuation", options.max_attenuation_db,
-                 "From 0 to 60; more removes more noise, and more of quiet speech")
+                 "From 0 to 60; more removes more noise, and more of quiet speech [30 for neural, else 18]")
       ->type_name("DB");
-  app.add_option("--hop", options.hop_ms,
-                 "Between frames, from 1 to 16; longer is faster [4 for phase, 16 for amplitude]")
+  app.add_option(
+         "--hop", options.hop_ms,
+         "Between frames, from 1 to 16; longer is faster [4 for phase, else 16; neural takes only 16]")
       ->type_name("MS");
+  app.add_flag("--phase-blind", options.phase_blind, "Leave the phase term out, to measure what it adds");
+  app.add_option("--model", model, "A result of earshot-train denoiser, in place of the built-in weights")
+      ->type_name("FILE");
   app.parse(argc, argv);
 
-  options.method = method == "phase" ? enhance::Method::kPhase : enhance::Method::kAmplitude;
+  options.method = methods.at(method);
+  if (!model.empty()) options.model.emplace(batch.other_inputs.emplace_back(model));
   as_usage([&] { return enhance::Enhancer({}, options); });
   return run_batch(batch, plan_batch(batch), [&](Job& job) {
     job.write_audio([&](AudioSource& noisy, const AudioSink& sink) {

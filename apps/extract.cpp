@@ -1,41 +1,57 @@
-#include "common/batch.hpp"
 #include "common/command_line.hpp"
+#include "common/tracks.hpp"
+#include "common/voices.hpp"
 #include "core/file_errors.hpp"
-#include "earshot/extract/extractor.hpp"
+#include "core/stages.hpp"
+#include "core/text.hpp"
+#include "earshot/extract/enrolment.hpp"
 
 namespace earshot::apps {
 namespace {
 
-extract::Voice enrol(const std::vector<std::string>& files, const extract::Model& model) {
-  std::vector<Audio> enrolments;
-  std::string names;
-  for (const std::string& file : files) {
-    AudioReader reader(file);
-    enrolments.push_back(naming(file, [&] { return extract::read_enrolment(reader); }));
-    names += (names.empty() ? "" : ", ") + file;
-  }
-  return naming(names, [&] { return extract::Voice(enrolments, model); });
+/// Reads seconds, M:S or H:M:S.
+double parse_time(std::string_view text) {
+  double seconds = 0;
+  for (const std::string_view part : split(text, ":"))
+    seconds = 60 * seconds + parse_number(part, "--enroll-range");
+  return seconds;
 }
 
-int run(CLI::App& app, int argc, char** argv) {
-  BatchOptions batch;
-  std::vector<std::string> enrolments;
-  std::string model_file;
-  add_batch_flags(app, batch);
-  app.add_option("--enroll", enrolments,
-                 "A recording of the wanted voice, best 5 to 30 s; repeat it for more")
-      ->required()
-      ->allow_extra_args(false)
-      ->default_str("");
-  app.add_option("--model", model_file, "A result of earshot-train, in place of the built-in weights");
-  app.parse(argc, argv);
+extract::TimeRange parse_range(const std::string& text) {
+  if (text.empty()) return {};
+  const std::vector<std::string_view> ends = split(text, "- ");
+  if (ends.size() != 2 || text.starts_with('-') || parse_time(ends[0]) >= parse_time(ends[1])) {
+    fail("--enroll-range takes START-END, such as 12.5-30 or 1:05-1:20, not \"", text, "\"");
+  }
+  return {parse_time(ends[0]), parse_time(ends[1])};
+}
 
-  batch.other_inputs = enrolments;
-  if (!model_file.empty()) batch.other_inputs.push_back(model_file);
+struct EnrolmentFlags {
+  std::vector<std::string> files;
+  std::string range;
+  std::string profile;
+};
+
+int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags& voices) {
+  const extract::TimeRange range = as_usage([&] { return parse_range(flags.range); });
+  if (flags.files.empty() && batch.inputs.size() == 1 && batch.inputs[0] != "-") flags.files = batch.inputs;
+  if (!flags.range.empty() && flags.files.size() != 1)
+    throw UsageError("--enroll-range needs one file: one --enroll, or else one input");
+  std::ranges::copy(flags.files, std::back_inserter(batch.other_inputs));
+  batch.other_output = flags.profile;
   const std::vector<PlannedFile> plan = plan_batch(batch);
-  const extract::Voice voice =
-      enrol(enrolments, model_file.empty() ? extract::Model() : extract::Model(model_file));
+
+  std::vector<Audio> enrolments;
+  std::string names;
+  for (const std::string& file : flags.files) {
+    std::ranges::move(extract::read_enrolments(file, range), std::back_inserter(enrolments));
+    names += (names.empty() ? "" : ", ") + file;
+  }
+  const extract::Model model = voices.model().value_or(extract::Model());
+  const extract::Voice voice = naming(names, [&] { return extract::Voice(enrolments, model); });
+  if (!flags.profile.empty()) extract::write_profile(flags.profile, enrolments);
   return run_batch(batch, plan, [&](Job& job) {
+    job.read_options.spool_pipe = true;
     const auto transform = [&](AudioSource& mixture, const AudioSink& sink) {
       extract::extract(mixture, voice, sink, {.threads = job.threads}, job.progress);
     };
@@ -43,10 +59,84 @@ int run(CLI::App& app, int argc, char** argv) {
   });
 }
 
+/// An RTTM of one recording serves a lone input of any name.
+Timeline timeline_for(const Job& job, const std::map<std::string, Timeline>& recordings, bool is_lone_input) {
+  if (is_lone_input && recordings.size() <= 1)
+    return recordings.empty() ? Timeline() : recordings.begin()->second;
+  const auto found = recordings.find(to_rttm_field(job.file.name));
+  if (found == recordings.end()) fail("the RTTM file names no recording ", to_rttm_field(job.file.name));
+  return found->second;
+}
+
+int extract_everyone(BatchOptions& batch, const std::string& rttm, std::optional<int> speakers,
+                     const VoiceFlags& flags) {
+  batch.text_extension = ".rttm";
+  batch.writes_tracks = true;
+  if (!rttm.empty()) batch.other_inputs.push_back(rttm);
+  const std::vector<PlannedFile> plan = plan_batch(batch);
+  const auto recordings =
+      rttm.empty() ? std::map<std::string, Timeline>() : as_usage([&] { return read_rttm(rttm); });
+  const extract::Model model = flags.model().value_or(extract::Model());
+  const extract::Voices known = flags.known(model);
+  return run_batch(batch, plan, [&](Job& job) {
+    job.read_options.spool_pipe = true;
+    MergedSource reader = job.open();
+    Timeline timeline = rttm.empty() ? extract::find_speakers(reader, {speakers, model, job.threads},
+                                                              stage(job.progress, 0, 0.3))
+                                     : timeline_for(job, recordings, plan.size() == 1 && batch.shards == 1);
+    const extract::Voices voices =
+        extract::estimate_voices(reader, timeline, model, stage(job.progress, 0.3, 0.4));
+    Timeline named = timeline;
+    rename_speakers(named, extract::name_speakers(timeline, voices, known));
+    if (timeline.empty()) job.warnings.emplace_back("nobody speaks in it, so it has no tracks");
+    job.facts["speakers"] = speakers_of(named);
+    job.timeline = named;
+    write_tracks(job, reader, named, to_rttm(named, job.file.name), batch.audio_extension,
+                 [&](const TrackSink& sink) {
+                   extract::separate(reader, timeline, voices, sink, {.threads = job.threads},
+                                     stage(job.progress, 0.4, 1));
+                 });
+  });
+}
+
+int run(CLI::App& app, int argc, char** argv) {
+  BatchOptions batch;
+  EnrolmentFlags enrolment;
+  std::string rttm;
+  std::optional<int> speakers;
+  add_batch_flags(app, batch);
+  auto* enroll = app.add_option("--enroll", enrolment.files,
+                                "A recording or profile of the one wanted voice; repeat it for more")
+                     ->allow_extra_args(false)
+                     ->type_name("FILE")
+                     ->default_str("");
+  auto* range = app.add_option("--enroll-range", enrolment.range,
+                               "Enrol from this part of the --enroll file, or else of the input")
+                    ->type_name("START-END");
+  app.add_option("--save-profile", enrolment.profile,
+                 "Save the enrolment as a voice profile; this needs no input")
+      ->type_name("FILE");
+  auto* timeline =
+      app.add_option("--rttm", rttm, "Take the timeline and its names from this file")->type_name("FILE");
+  auto* count = app.add_option("--speakers", speakers, "How many people there are [counted]")
+                    ->check(CLI::Range(1, extract::kMaxSpeakersFound));
+  VoiceFlags voices(app);
+  for (CLI::Option* for_everyone : {timeline, count, app.get_option("--voice")})
+    for_everyone->excludes(enroll)->excludes(range);
+  timeline->excludes(count);
+  app.parse(argc, argv);
+
+  voices.note_inputs(batch);
+  if (!enrolment.files.empty() || !enrolment.range.empty()) return extract_enrolled(batch, enrolment, voices);
+  if (!enrolment.profile.empty()) throw UsageError("--save-profile needs --enroll or --enroll-range");
+  return extract_everyone(batch, rttm, speakers, voices);
+}
+
 }  // namespace
 }  // namespace earshot::apps
 
 int main(int argc, char** argv) {
-  return earshot::apps::run_tool("earshot-extract", "Pulls one person's voice out of a mixture.",
-                                 earshot::apps::run, argc, argv);
+  return earshot::apps::run_tool(
+      "earshot-extract", "Pulls one person's voice out of a mixture, or without --enroll, everyone's.",
+      earshot::apps::run, argc, argv);
 }

@@ -1,17 +1,16 @@
 #include "train/train.hpp"
 
-#include <tbb/global_control.h>
-
 #include <iostream>
 
 #include "common/command_line.hpp"
 #include "common/interrupt.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 
 namespace earshot::apps {
 namespace {
 
-train::SpeechFolder parse_speech_folder(const std::string& text) {
+eval::SpeechFolder parse_speech_folder(const std::string& text) {
   const std::size_t mark = text.rfind('=');
   if (mark == std::string::npos || std::filesystem::exists(text)) return {text};
   return {text.substr(0, mark), parse_number(text.substr(mark + 1), "--speech")};
@@ -46,7 +45,10 @@ int run_training(CLI::App& app, int argc, char** argv) {
   CLI::App& extractor = *app.add_subcommand("extractor", "Train the extractor, jointly with an encoder");
   CLI::App& pitch =
       *app.add_subcommand("pitch", "Fit the speech spectrum and the voicing model of the pitch tracker");
-  for (CLI::App* command : {&encoder, &extractor, &pitch}) {
+  CLI::App& activity =
+      *app.add_subcommand("activity", "Train the network that tells silence, one talker and overlap apart");
+  CLI::App& denoiser = *app.add_subcommand("denoiser", "Train the network of the neural enhancer");
+  for (CLI::App* command : {&encoder, &extractor, &activity, &denoiser, &pitch}) {
     command->add_option("--speech", speech, "FOLDER or FOLDER=WEIGHT, with a folder in it for each speaker")
         ->required();
     command->add_option("--noise", data.noise, "A folder of noise recordings");
@@ -55,6 +57,20 @@ int run_training(CLI::App& app, int argc, char** argv) {
   }
   int pitch_examples = 2000;
   pitch.add_option("--examples", pitch_examples, "Noisy examples of 5.5 s")->check(CLI::Range(10, 100000));
+
+  extract::ActivityShape activity_shape;
+  std::filesystem::path turns;
+  add_run_flags(activity, run);
+  activity.add_option("--turns", turns, "A folder of RTTM files of real meetings")->required();
+  activity.add_option("--batch", run.batch, "Examples in a batch");
+  activity.add_option("--channels", activity_shape.channels, "The width of the blocks");
+  activity.add_option("--stacks", activity_shape.stacks, "Stacks of five blocks");
+
+  enhance::DenoiserShape denoiser_shape;
+  add_run_flags(denoiser, run);
+  denoiser.add_option("--batch", run.batch, "Examples in a batch");
+  denoiser.add_option("--channels", denoiser_shape.channels, "The width of the blocks");
+  denoiser.add_option("--blocks", denoiser_shape.blocks, "The number of recurrent blocks");
 
   add_run_flags(encoder, run);
   encoder.add_option("--channels", encoder_shape.channels, "The width of the residual blocks");
@@ -80,14 +96,15 @@ int run_training(CLI::App& app, int argc, char** argv) {
 
   std::ranges::transform(speech, std::back_inserter(data.speech), parse_speech_folder);
   shape.front_end = front_end == "stft" ? extract::FrontEnd::kStft : extract::FrontEnd::kWaveform;
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-  if (pitch.parsed()) {
-    run.log("voicing error " + fixed(train::train_pitch_model(data, run.output, pitch_examples), 1) + "%");
-    return 0;
-  }
-  catch_interrupts();
-  if (encoder.parsed()) train::train_encoder(data, run, encoder_shape);
-  if (extractor.parsed()) train::train_extractor(data, run, extractor_options);
+  if (!pitch.parsed()) catch_interrupts();
+  with_threads(threads, [&] {
+    if (pitch.parsed())
+      run.log("voicing error " + fixed(train::train_pitch_model(data, run.output, pitch_examples), 1) + "%");
+    if (activity.parsed()) train::train_activity(data, run, turns, activity_shape);
+    if (denoiser.parsed()) train::train_denoiser(data, run, denoiser_shape);
+    if (encoder.parsed()) train::train_encoder(data, run, encoder_shape);
+    if (extractor.parsed()) train::train_extractor(data, run, extractor_options);
+  });
   return interrupted() ? kExitFailed : 0;
 }
 

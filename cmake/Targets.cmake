@@ -3,14 +3,15 @@ function(earshot_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${target} PRIVATE Eigen3::Eigen)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
   # Eigen's inline functions depend on the vector flags. A namespace of our own stops the linker from
   # merging them with those of a caller who uses Eigen with other flags.
   target_compile_definitions(${target} PRIVATE Eigen=earshot_eigen EIGEN_DONT_PARALLELIZE)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     -fno-math-errno -fno-trapping-math -fopenmp-simd
-    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-restrict>  # g++ 12 misfires on Eigen and std::string
+    # g++ 12 misfires on Eigen, on its own AVX-512 intrinsics and on std::string. clang-tidy still checks these.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized -Wno-restrict>
     $<$<BOOL:${EARSHOT_WERROR}>:-Werror>
     $<$<BOOL:${EARSHOT_NATIVE}>:-march=native>)
   if(EARSHOT_SANITIZE)
@@ -24,7 +25,9 @@ function(earshot_module name)
   add_library(earshot_${name} ${ARGN})
   add_library(earshot::${name} ALIAS earshot_${name})
   earshot_configure(earshot_${name})
-  set_target_properties(earshot_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(earshot_${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_compile_options(earshot_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(earshot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()
@@ -33,7 +36,8 @@ endfunction()
 function(earshot_program name)
   add_executable(${name} ${ARGN})
   earshot_configure(${name})
-  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
 # Compiles data/FILE into TARGET, as `std::string_view earshot::embedded::NAME()`.

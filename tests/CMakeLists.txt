@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED CONFIG)
-find_package(benchmark REQUIRED)
 include(GoogleTest)
 
 # Each program holds the tests of some modules, and is one CTest test for each case.
@@ -19,15 +18,39 @@ target_link_libraries(earshot_test_support PUBLIC earshot_scenes GTest::gmock)
 
 earshot_test(core-tests
   SOURCES core/audio_file_test.cpp core/signal_test.cpp core/text_files_test.cpp eval/eval_test.cpp
-          nn/weight_file_test.cpp
-  LIBRARIES earshot::nn PkgConfig::sndfile)
-earshot_test(enhance-tests SOURCES enhance/enhancer_test.cpp enhance/estimators_test.cpp LIBRARIES earshot::enhance)
-earshot_test(diarize-tests SOURCES diarize/diarizer_test.cpp diarize/model_test.cpp LIBRARIES earshot::diarize)
-earshot_test(extract-tests SOURCES extract/extractor_test.cpp LIBRARIES earshot::extract earshot::nn)
+          nn/backend_test.cpp nn/weight_file_test.cpp
+  LIBRARIES earshot::nn PkgConfig::earshot_c_libraries)
+earshot_test(enhance-tests
+  SOURCES enhance/enhancer_test.cpp enhance/estimators_test.cpp enhance/neural_test.cpp LIBRARIES earshot::enhance)
+earshot_test(diarize-tests
+  SOURCES diarize/beamformer_test.cpp diarize/diarizer_test.cpp diarize/dictionary_test.cpp diarize/model_test.cpp
+          diarize/real_meetings_test.cpp pipeline/diarize_test.cpp
+  LIBRARIES earshot::pipeline)
+earshot_test(extract-tests
+  SOURCES extract/conversation_test.cpp extract/enrolment_test.cpp extract/extractor_test.cpp
+  LIBRARIES earshot::extract earshot::nn)
 
-earshot_test(tool-tests SOURCES apps/batch_test.cpp apps/tools_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
-target_compile_definitions(tool-tests PRIVATE EARSHOT_BIN="${PROJECT_BINARY_DIR}/bin")
-add_dependencies(tool-tests earshot-enhance earshot-diarize earshot-extract earshot-demo)
+earshot_test(tool-tests
+  SOURCES apps/batch_test.cpp apps/docs_test.cpp apps/evaluation_test.cpp apps/formats_test.cpp apps/report_test.cpp
+          apps/tools_test.cpp
+  LIBRARIES nlohmann_json::nlohmann_json)
+target_compile_definitions(tool-tests PRIVATE EARSHOT_BIN="${PROJECT_BINARY_DIR}/bin" EARSHOT_ROOT="${PROJECT_SOURCE_DIR}")
+add_dependencies(tool-tests
+  earshot-enhance earshot-diarize earshot-extract earshot-calibrate earshot-score earshot-simulate earshot-demo)
+
+add_library(earshot_parsers STATIC fuzz/parsers.cpp)
+earshot_configure(earshot_parsers)
+target_include_directories(earshot_parsers PUBLIC .)
+target_link_libraries(earshot_parsers PUBLIC earshot_apps earshot::enhance earshot::eval)
+earshot_test(parser-tests SOURCES fuzz/mutation_test.cpp LIBRARIES earshot_parsers earshot::nn)
+add_library(earshot_fuzzer OBJECT fuzz/fuzzer.cpp)
+earshot_configure(earshot_fuzzer)
+target_link_libraries(earshot_fuzzer PUBLIC earshot_parsers)
+if(EARSHOT_SANITIZE MATCHES fuzzer)
+  earshot_program(fuzz-parsers)
+  target_link_libraries(fuzz-parsers PRIVATE earshot_fuzzer)
+  target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
+endif()
 
 if(EARSHOT_LIBTORCH)
   earshot_test(train-tests
@@ -35,7 +58,8 @@ if(EARSHOT_LIBTORCH)
     LIBRARIES earshot::train earshot::extract earshot::enhance earshot::nn earshot_libtorch)
 endif()
 
-earshot_program(pitch-errors bench/pitch_errors.cpp)
-target_link_libraries(pitch-errors PRIVATE earshot::enhance earshot::eval)
-earshot_program(speed bench/speed.cpp)
-target_link_libraries(speed PRIVATE earshot::enhance earshot::diarize earshot::extract earshot_scenes benchmark::benchmark_main)
+# Instrumented libraries neither link into a plain program nor say anything about speed.
+if(NOT EARSHOT_SANITIZE)
+  add_test(NAME Package.Installed COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check installed ${PROJECT_BINARY_DIR})
+  add_subdirectory(bench)
+endif()

@@ -1,13 +1,12 @@
 #include "common/batch.hpp"
 
-#include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
-
 #include <atomic>
 #include <utility>
 
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
+#include "core/parallel.hpp"
+#include "earshot/pipeline/report.hpp"
 
 namespace earshot::apps {
 namespace {
@@ -27,7 +26,7 @@ std::string run_job(Job& job, const BatchOptions& options, const std::function<v
   }
 }
 
-void report(const Job& job, const std::string& status, const BatchOptions& options, Console& console) {
+void tell(const Job& job, const std::string& status, const BatchOptions& options, Console& console) {
   const std::string prefix = options.tool + ": " + job.file.input.string() + ": ";
   if (status == "failed") {
     console.message(prefix + job.facts.at("error").get<std::string>());
@@ -47,21 +46,27 @@ std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+MergedSource Job::open() const { return MergedSource(file.sources(), read_options); }
+
 void Job::write_audio(const std::function<void(AudioSource&, const AudioSink&)>& transform,
                       std::optional<int> channels) {
-  AudioReader reader(file.input, read_options);
+  MergedSource reader = open();
   const AudioFormat format{reader.format().sample_rate_hz, channels.value_or(reader.format().channels)};
-  AudioWriter writer(file.output, format, reader.encoding());
+  AudioWriter writer(file.output, format, reader.encoding(), reader.frames());
   std::size_t samples = 0;
   transform(reader, [&](std::span<const float> block) {
     writer.write(block);
     samples += block.size();
   });
   writer.commit();
+  tracks.emplace_back("Result", file.output);
   facts["seconds"] = static_cast<double>(samples) / format.channels / format.sample_rate_hz;
-  facts["clipped_samples"] = writer.clipped_samples();
-  if (writer.clipped_samples() > 0)
-    warnings.push_back(std::to_string(writer.clipped_samples()) + " samples of the result were clipped");
+  note_clipping(writer.clipped_samples());
+}
+
+void Job::note_clipping(std::int64_t samples) {
+  facts["clipped_samples"] = samples;
+  if (samples > 0) warnings.push_back(std::to_string(samples) + " samples of the result were clipped");
 }
 
 int run_batch(const BatchOptions& options, const std::vector<PlannedFile>& plan,
@@ -71,7 +76,8 @@ int run_batch(const BatchOptions& options, const std::vector<PlannedFile>& plan,
   const int workers = static_cast<int>(std::clamp<std::size_t>(plan.size(), 1, options.threads));
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> any_failed = false;
-  const auto work = [&](int /*worker*/) {
+  std::vector<pipeline::ReportSection> sections(options.report.empty() ? 0 : plan.size());
+  const auto work = [&](std::size_t /*worker*/) {
     for (std::size_t index = next++; index < plan.size() && !interrupted(); index = next++) {
       double done = 0;
       Job job{
@@ -82,16 +88,17 @@ int run_batch(const BatchOptions& options, const std::vector<PlannedFile>& plan,
       };
       const std::string status = run_job(job, options, process);
       if (status == "failed") any_failed = true;
-      report(job, status, options, console);
+      tell(job, status, options, console);
+      if (status == "done" && !options.report.empty())
+        sections[index] = {job.file.name, job.file.sources(), job.read_options,
+                           job.tracks,    job.timeline,       job.azimuths_deg};
       console.advance(1 - done);
     }
   };
-  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, options.threads);
-  if (workers == 1) {
-    work(0);
-  } else {
-    tbb::parallel_for(0, workers, work);
-  }
+  with_threads(options.threads, [&] { in_parallel(workers, work); });
+  std::erase_if(sections, [](const pipeline::ReportSection& section) { return section.inputs.empty(); });
+  if (!sections.empty() && !interrupted())
+    pipeline::write_report(options.report, sections, [](double) { return !interrupted(); });
   return any_failed || interrupted() ? kExitFailed : 0;
 }
 

@@ -3,7 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "common/plan.hpp"
-#include "earshot/core/audio_file.hpp"
+#include "earshot/core/merged_source.hpp"
+#include "earshot/core/timeline.hpp"
 
 namespace earshot::apps {
 
@@ -20,6 +21,14 @@ struct Job {
   Progress progress;
   Json facts = Json::object();        ///< For the input's line under --json.
   std::vector<std::string> warnings;  ///< For standard error.
+
+  // For the report:
+  std::vector<std::pair<std::string, std::filesystem::path>> tracks;
+  std::optional<Timeline> timeline;
+  std::map<std::string, double> azimuths_deg;
+
+  [[nodiscard]] MergedSource open() const;
+  void note_clipping(std::int64_t samples);
 
   /// Opens the input, has `transform` pass its result to the sink, and commits that like the input's format.
   /// `channels` is that of the result, if it differs from the input's.

@@ -40,6 +40,14 @@ struct BatchOptions {
   std::string output;
   /// Files that the tool reads besides its inputs, which no result may replace either.
   std::vector<std::string> other_inputs;
+  /// A file that the tool writes besides its results. With one, there need be no input.
+  std::string other_output;
+  /// The page to write about the results, if any.
+  std::string report;
+  /// Whether the files named are one recording, and each folder's files another.
+  bool merge_channels = false;
+  /// Whether each result has a folder of tracks beside it.
+  bool writes_tracks = false;
   /// The extension of results that are not audio; empty for audio.
   std::string text_extension;
   /// The extension of audio results in a folder; empty for that of each input.

@@ -40,7 +40,7 @@ void add_batch_flags(CLI::App& app, BatchOptions& options) {
   app.add_option("inputs", options.inputs, "Audio files, folders of them, or - for standard input")
       ->default_str("");
   app.add_option("-o,--output", options.output, "A file, a folder, or - for standard output")
-      ->required()
+
       ->default_str("");
   const std::string group = "Batches";
   app.add_option("--list", options.list,
@@ -76,6 +76,10 @@ void add_batch_flags(CLI::App& app, BatchOptions& options) {
   };
   app.add_option_function<std::string>("--audio-format", set_audio_format,
                                        "Of audio written into a folder: wav, flac, ...")
+      ->group(group);
+  app.add_option("--report", options.report,
+                 "Also write a web page with spectrograms, players and the timeline")
+      ->type_name("FILE.html")
       ->group(group);
   app.add_flag("--json", options.json, "Print a line of JSON for each input")->group(group);
   app.add_flag("-q,--quiet", options.quiet, "Print only errors")->group(group);

@@ -1,11 +1,13 @@
 #include "common/plan.hpp"
 
+#include <cstring>
 #include <map>
 #include <set>
 
 #include "core/text.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"
+#include "earshot/pipeline/report.hpp"
 
 namespace earshot::apps {
 namespace {
@@ -41,6 +43,15 @@ void add_input(const fs::path& input, const BatchOptions& options, std::vector<P
     files.push_back({input, options.raw ? "stdin.raw" : "stdin.wav", "stdin"});
   } else if (!is_folder(input)) {
     files.push_back({input, input.filename(), input.stem().string()});
+  } else if (options.merge_channels) {
+    std::vector<fs::path> parts = audio_files_under(input);
+    std::erase_if(parts, [&](const fs::path& part) { return !fs::equivalent(part.parent_path(), input); });
+    std::ranges::sort(parts, [](const fs::path& first, const fs::path& second) {
+      return strverscmp(first.c_str(), second.c_str()) < 0;
+    });
+    const std::string name = identity(input).filename();
+    files.push_back(
+        {input, name + ".wav", name, parts.empty() ? "the folder holds no audio files" : "", parts});
   } else {
     // Earlier results are no inputs, where the output folder lies inside the input folder.
     const bool holds_output = is_within(options.output, input) && !is_within(input, options.output);
@@ -52,6 +63,33 @@ void add_input(const fs::path& input, const BatchOptions& options, std::vector<P
     if (files.size() == before)
       files.push_back({.input = input, .refusal = "the folder holds no audio files"});
   }
+}
+
+/// Makes one recording of the files that are not in a folder's, named by what their names share.
+void merge_loose_files(std::vector<PlannedFile>& files) {
+  PlannedFile whole;
+  std::erase_if(files, [&](const PlannedFile& file) {
+    if (!file.merged.empty() || !file.refusal.empty()) return false;
+    if (whole.merged.empty()) whole = file;
+    whole.merged.push_back(file.input);
+    whole.name.erase(std::ranges::mismatch(whole.name, file.name).in1, whole.name.end());
+    return true;
+  });
+  if (whole.merged.empty()) return;
+  if (whole.merged.size() > 1) whole.name.erase(whole.name.find_last_not_of("0-_. ") + 1);
+  if (whole.name.empty()) whole.name = whole.input.stem();
+  whole.output = whole.name + ".wav";
+  files.push_back(std::move(whole));
+}
+
+void check_report(const std::vector<PlannedFile>& files, const BatchOptions& options) {
+  if (std::ssize(files) > pipeline::kMaxReportSections)
+    throw UsageError("--report takes up to " + std::to_string(pipeline::kMaxReportSections) + " recordings");
+  const auto is_stream = [](const fs::path& path) {
+    return path == "-" || (is_there(path) && fs::is_other(path));
+  };
+  if (is_stream(options.output) || std::ranges::any_of(files, is_stream, &PlannedFile::input))
+    throw UsageError("--report reads the inputs and results again, so they cannot be pipes");
 }
 
 std::string_view unquoted(std::string_view text) {
@@ -77,7 +115,8 @@ void add_listed(const TextLine& line, const BatchOptions& options, std::vector<P
 
 void place(std::vector<PlannedFile>& files, const BatchOptions& options) {
   const fs::path output = options.output;
-  const bool several = files.size() > 1 || !options.list.empty() || is_folder(options.inputs.at(0));
+  const bool several = options.writes_tracks || files.size() > 1 || !options.list.empty() ||
+                       (is_folder(options.inputs.at(0)) && !options.merge_channels);
   if (!several && !is_folder(output) && !options.output.ends_with('/')) {
     const bool nameable = !options.text_extension.empty() || !output.has_extension() ||
                           has_audio_extension(output) || output.extension() == files[0].input.extension();
@@ -87,8 +126,10 @@ void place(std::vector<PlannedFile>& files, const BatchOptions& options) {
     files[0].output = output;
     return;
   }
-  if (output == "-" || (is_there(output) && !is_folder(output))) {
-    throw UsageError("several results need a folder, and " + options.output + " is none");
+  if (output == "-" ||
+      (is_there(output) ? !is_folder(output) : options.writes_tracks && has_audio_extension(output))) {
+    throw UsageError("several results need a folder, and " + options.output + " is none" +
+                     (options.writes_tracks ? "; for one voice in one file, add --enroll" : ""));
   }
   const std::string& extension =
       options.text_extension.empty() ? options.audio_extension : options.text_extension;
@@ -102,16 +143,32 @@ void place(std::vector<PlannedFile>& files, const BatchOptions& options) {
 /// Also drops an input that is named twice.
 void refuse_clashes(std::vector<PlannedFile>& files, const BatchOptions& options) {
   std::set<fs::path> inputs;
-  for (const PlannedFile& file : files) inputs.insert(identity(file.input));
-  for (const std::string& other : options.other_inputs) inputs.insert(identity(other));
+  for (const PlannedFile& file : files)
+    std::ranges::transform(file.sources(), std::inserter(inputs, inputs.end()), identity);
+  for (const std::string& other : options.other_inputs) {
+    if (!other.empty()) inputs.insert(identity(other));
+  }
   if (!options.list.empty()) inputs.insert(identity(options.list));
+  const auto refuse_if_input = [&](const fs::path& output) {
+    if (inputs.contains(identity(output)))
+      throw UsageError(output.string() + " is an input, so no result may replace it");
+  };
   std::map<fs::path, fs::path> input_of;
+  for (const std::string& other : {options.other_output, options.report}) {
+    if (other.empty()) continue;
+    refuse_if_input(other);
+    if (!input_of.emplace(identity(other), other).second)
+      throw UsageError(other + " is named for two results");
+  }
+  std::set<fs::path> input_folders;
+  for (const fs::path& input : inputs) input_folders.insert(input.parent_path());
   std::erase_if(files, [&](const PlannedFile& file) {
     if (file.output == "-" || !file.refusal.empty()) return false;
-    const fs::path output = identity(file.output);
-    if (inputs.contains(output))
-      throw UsageError(file.output.string() + " is an input, so no result may replace it");
-    const auto [earlier, is_new] = input_of.emplace(output, file.input);
+    refuse_if_input(file.output);
+    if (options.writes_tracks && input_folders.contains(identity(track_folder(file.output)))) {
+      throw UsageError(track_folder(file.output).string() + " holds an input, so no tracks may go there");
+    }
+    const auto [earlier, is_new] = input_of.emplace(identity(file.output), file.input);
     if (!is_new && identity(earlier->second) != identity(file.input)) {
       throw UsageError(earlier->second.string() + " and " + file.input.string() +
                        " would both be written to " + file.output.string());
@@ -122,8 +179,9 @@ void refuse_clashes(std::vector<PlannedFile>& files, const BatchOptions& options
 
 }  // namespace
 
+fs::path track_folder(fs::path timeline) { return timeline.replace_extension(); }
+
 std::vector<PlannedFile> plan_batch(const BatchOptions& options) {
-  if (options.output.empty()) throw UsageError("the output has no name");
   if (options.json && options.output == "-") throw UsageError("--json and -o - cannot share standard output");
   std::vector<PlannedFile> files;
   for (const std::string& input : options.inputs) add_input(input, options, files);
@@ -131,11 +189,16 @@ std::vector<PlannedFile> plan_batch(const BatchOptions& options) {
     for (const TextLine& line : as_usage([&] { return read_lines(options.list); }))
       add_listed(line, options, files);
   }
-  if (files.empty()) throw UsageError("no input; name files or folders, or give a --list of them");
-  place(files, options);
+  if (files.empty() && options.other_output.empty())
+    throw UsageError("no input; name files or folders, or give a --list of them; see --help");
+  if (!files.empty() && options.output.empty())
+    throw UsageError("no output; name a file or a folder with -o");
+  if (options.merge_channels) merge_loose_files(files);
+  if (!files.empty()) place(files, options);
   refuse_clashes(files, options);
   std::vector<PlannedFile> shard;
   for (std::size_t i = options.shard - 1; i < files.size(); i += options.shards) shard.push_back(files[i]);
+  if (!options.report.empty()) check_report(shard, options);
   return shard;
 }
 

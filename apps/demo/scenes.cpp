@@ -69,31 +69,40 @@ std::vector<Position> circular_array(int microphones, double radius_m) {
   return positions;
 }
 
-Audio meeting(const std::vector<Position>& microphones, const std::vector<Seat>& seats, const Timeline& turns,
-              double seconds) {
+Audio track(Talker talker, const Timeline& turns, const std::string& speaker, double seconds) {
+  const Audio voice = speech(talker);
+  Audio spoken{{}, std::vector<float>(samples_in(seconds))};
+  double spoken_s = 0;
+  for (const Turn& turn : turns) {
+    if (turn.speaker != speaker) continue;
+    eval::mix_into(std::span(spoken.samples).subspan(samples_in(turn.start_s)),
+                   excerpt(voice, spoken_s, turn.end_s - turn.start_s).samples);
+    spoken_s += turn.end_s - turn.start_s;
+  }
+  return spoken;
+}
+
+Audio heard_from(const Seat& seat, const std::vector<Position>& microphones, const Audio& sound) {
   const eval::Room room{.size = {6.5, 5.2, 2.9}, .reverberation_s = 0.3};
   const auto in_room = [](const Position& from_table) {
     return Position{3.1 + from_table.x, 2.5 + from_table.y, 0.8 + from_table.z};
   };
   std::vector<Position> placed = microphones;
   for (Position& microphone : placed) microphone = in_room(microphone);
-  const AudioFormat format{kRateHz, static_cast<int>(microphones.size())};
-  Audio heard{format, std::vector<float>(samples_in(seconds, format))};
-  for (std::size_t seat = 0; seat < seats.size(); ++seat) {
-    const Audio voice = speech(seats[seat].talker);
-    std::vector<float> track(samples_in(seconds));
-    double spoken_s = 0;
-    for (const Turn& turn : turns) {
-      if (turn.speaker != std::to_string(seat)) continue;
-      eval::mix_into(std::span(track).subspan(samples_in(turn.start_s)),
-                     excerpt(voice, spoken_s, turn.end_s - turn.start_s).samples);
-      spoken_s += turn.end_s - turn.start_s;
-    }
-    const Position mouth = in_room(toward(seats[seat].azimuth_deg, 18, 1.1));
-    eval::mix_into(heard.samples,
-                   eval::convolve(track, eval::room_response(room, mouth, placed, kRateHz)).samples);
+  const Position mouth = in_room(toward(seat.azimuth_deg, seat.elevation_deg, 1.1));
+  return eval::convolve(sound.samples, eval::room_response(room, mouth, placed, kRateHz));
+}
+
+Audio meeting(const std::vector<Position>& microphones, const std::vector<Seat>& seats, const Timeline& turns,
+              double seconds) {
+  Audio heard = fan_noise({kRateHz, static_cast<int>(microphones.size())}, seconds);
+  eval::set_rms(heard.samples, kSpeechRms * eval::gain_from_db(-20));
+  for (std::size_t index = 0; index < seats.size(); ++index) {
+    const Seat& seat = seats[index];
+    eval::mix_into(
+        heard.samples,
+        heard_from(seat, microphones, track(seat.talker, turns, std::to_string(index), seconds)).samples);
   }
-  eval::mix_into(heard.samples, fan_noise(format, seconds).samples, eval::gain_from_db(-20));
   return heard;
 }
 

@@ -36,9 +36,16 @@ std::vector<Position> circular_array(int microphones, double radius_m);
 struct Seat {
   Talker talker;
   double azimuth_deg;
+  double elevation_deg = 18;
 };
 
-/// A meeting in a simulated room with noise 20 dB down, heard by `microphones` on its table.
+/// A talker's track: they read on during the turns of `speaker`.
+Audio track(Talker talker, const Timeline& turns, const std::string& speaker, double seconds);
+
+/// `sound` from a seat in a simulated room, heard by `microphones` on its table.
+Audio heard_from(const Seat& seat, const std::vector<Position>& microphones, const Audio& sound);
+
+/// A meeting in that room, with noise 20 dB down.
 /// The turns' speakers are "0", "1" and so on, which are the indices of their seats.
 Audio meeting(const std::vector<Position>& microphones, const std::vector<Seat>& seats, const Timeline& turns,
               double seconds);

@@ -7,6 +7,7 @@
 
 #include "core/containers.hpp"
 #include "core/file_errors.hpp"
+#include "core/text.hpp"
 #include "earshot/core/audio_file.hpp"
 
 namespace earshot {
@@ -28,9 +29,21 @@ File spool(std::FILE* pipe) {
   return copy;
 }
 
+std::string converting_advice(const std::filesystem::path& path) {
+  // The prefix keeps a colon or a leading dash in a name from meaning something to ffmpeg.
+  const auto argument = [](const std::filesystem::path& file) {
+    return shell_quoted("file:" + file.string());
+  };
+  const std::string converted =
+      path.stem().string() + (has_audio_extension(path) ? "-converted.wav" : ".wav");
+  return " To convert it: ffmpeg -i " + argument(path) + " " + argument(path.parent_path() / converted);
+}
+
 /// ffmpeg writes 2³² − 1 where it cannot know the length; sox and arecord write about 2³¹.
+constexpr std::uint32_t kLeastUnknownBytes = 0x7FFF0000U;
+
 bool means_unknown(std::uint32_t bytes) {
-  return bytes == 0xFFFFFFFFU || (bytes >= 0x7FFF0000U && bytes <= 0x80000000U);
+  return bytes == 0xFFFFFFFFU || (bytes >= kLeastUnknownBytes && bytes <= 0x80000000U);
 }
 
 SF_CHUNK_ITERATOR* find_chunk(SNDFILE* file, std::string_view id) {
@@ -70,7 +83,7 @@ class AudioReader::Impl {
     struct stat status{};
     if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail("cannot read it: ", system_reason());
     if (S_ISDIR(status.st_mode)) fail("it is a folder");
-    is_pipe_ = !S_ISREG(status.st_mode);
+    const bool is_stream = is_pipe_ = !S_ISREG(status.st_mode);
     if (is_pipe_ && options.spool_pipe) {
       file_ = spool(file_.get());
       is_pipe_ = false;
@@ -83,7 +96,8 @@ class AudioReader::Impl {
     try {
       sound_ = open_sndfile(fileno(file_.get()), SFM_READ, info);
     } catch (const Error& error) {
-      fail("cannot read it as audio: ", error.what(), is_pipe_ ? " A pipe carries WAV or raw PCM." : "");
+      fail("cannot read it as audio: ", error.what(),
+           is_stream ? " A pipe carries WAV or raw PCM." : converting_advice(path));
     }
     format = AudioFormat{info.samplerate, info.channels}.checked();
     declared = declared_frames();
@@ -100,7 +114,12 @@ class AudioReader::Impl {
     if (count < wanted && position_ < declared) fail_cut_short(position_);
     if (sf_error(sound_.get()) != 0) fail("it is damaged: ", sf_strerror(sound_.get()));
     if (count < wanted && container() == SF_FORMAT_MPEG && mp3_frame_follows()) {
-      fail("it is a variable-rate MP3 without a Xing header, whose end cannot be reached; convert it to WAV");
+      fail("it is a variable-rate MP3 without a Xing header, whose end cannot be reached.",
+           converting_advice(path));
+    }
+    const bool fills_header = position_ * info.channels * sample_bytes(info.format) >= kLeastUnknownBytes;
+    if (count < wanted && is_wav() && !declared && fills_header && samples_follow()) {
+      fail("it goes on past the 2 or 4 GB that its WAV header can declare; use RF64, or headerless samples");
     }
     const std::span<float> samples = buffer.first(count * info.channels);
     check_samples(samples);

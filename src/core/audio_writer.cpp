@@ -8,6 +8,8 @@
 namespace earshot {
 namespace {
 
+constexpr std::int64_t kMax32BitBytes = 0xFFFF0000;
+
 bool holds_floats(int format) {
   const int samples = format & SF_FORMAT_SUBMASK;
   return samples == SF_FORMAT_FLOAT || samples == SF_FORMAT_DOUBLE;
@@ -31,7 +33,8 @@ std::string streaming_wav_header(const SF_INFO& info) {
 
 class AudioWriter::Impl {
  public:
-  Impl(const std::filesystem::path& path, AudioFormat format, Encoding like)
+  Impl(const std::filesystem::path& path, AudioFormat format, Encoding like,
+       std::optional<std::int64_t> frames)
       : path_(path),
         file_(path),
         info_{
@@ -41,7 +44,14 @@ class AudioWriter::Impl {
     } else {
       naming(path, [&] {
         info_.format = format_for_file(path, info_);
+        const bool may_overflow = frames
+                                      ? *frames * info_.channels * sample_bytes(info_.format) > kMax32BitBytes
+                                      : (like.sndfile_format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RAW;
+        const bool grows = may_overflow && (container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX) &&
+                           sample_bytes(info_.format) > 0;
+        if (grows) info_.format = SF_FORMAT_RF64 | (info_.format & SF_FORMAT_SUBMASK);
         sound_ = open_sndfile(file_.descriptor(), SFM_WRITE, info_);
+        if (grows) sf_command(sound_.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
       });
     }
     sf_command(sound_.get(), SFC_SET_ADD_PEAK_CHUNK, nullptr, SF_FALSE);  // it holds the time of day
@@ -54,7 +64,7 @@ class AudioWriter::Impl {
 
     const bool has_32_bit_lengths =
         container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX || container() == SF_FORMAT_AIFF;
-    if (has_32_bit_lengths && written_bytes_ > 0xFFFF0000LL) {
+    if (has_32_bit_lengths && written_bytes_ > kMax32BitBytes) {
       fail(path_.string(), ": the result passes the 4 GB that this format holds; write .rf64 or .flac");
     }
     if (sf_write_float(sound_.get(), samples.data(), std::ssize(samples)) != std::ssize(samples)) {
@@ -116,8 +126,9 @@ class AudioWriter::Impl {
   std::int64_t written_bytes_ = 0;
 };
 
-AudioWriter::AudioWriter(const std::filesystem::path& path, AudioFormat format, Encoding like)
-    : impl_(std::make_unique<Impl>(path, format.checked(), like)) {}
+AudioWriter::AudioWriter(const std::filesystem::path& path, AudioFormat format, Encoding like,
+                         std::optional<std::int64_t> frames)
+    : impl_(std::make_unique<Impl>(path, format.checked(), like, frames)) {}
 
 AudioWriter::~AudioWriter() = default;
 
@@ -129,7 +140,7 @@ std::int64_t AudioWriter::clipped_samples() const { return impl_->clipped; }
 
 void write_audio(const std::filesystem::path& path, const Audio& audio, Encoding like) {
   MemorySource source(audio);
-  AudioWriter writer(path, audio.format, like);
+  AudioWriter writer(path, audio.format, like, audio.frames());
   drain(source, [&](std::span<const float> block) { writer.write(block); });
   writer.commit();
 }

@@ -44,6 +44,13 @@ const Container* container_of(const std::filesystem::path& path) {
   return found == kContainers.end() ? nullptr : found;
 }
 
+/// A folder's files of these kinds fail with advice, and are not passed over in silence.
+bool needs_converting(const std::filesystem::path& path) {
+  constexpr std::array<std::string_view, 11> kExtensions{".m4a", ".m4b",  ".aac", ".wma", ".amr", ".ac3",
+                                                         ".mka", ".weba", ".wv",  ".ape", ".3ga"};
+  return std::ranges::count(kExtensions, lower_case(path.extension().string())) > 0;
+}
+
 }  // namespace
 
 bool has_audio_extension(const std::filesystem::path& path) { return container_of(path) != nullptr; }
@@ -55,7 +62,8 @@ std::vector<std::filesystem::path> audio_files_under(const std::filesystem::path
        entry.increment(error)) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (std::error_code unknown; has_audio_extension(*entry) && !entry->is_directory(unknown)) {
+    } else if (std::error_code unknown;
+               (has_audio_extension(*entry) || needs_converting(*entry)) && !entry->is_directory(unknown)) {
       files.push_back(*entry);
     }
   }

@@ -31,6 +31,12 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
   return words;
 }
 
+std::string shell_quoted(std::string_view text) {
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  return word + "'";
+}
+
 double parse_number(std::string_view word, std::string_view place) {
   const std::string_view digits = word.substr(word.starts_with('+') ? 1 : 0);
   double value = 0;

@@ -12,6 +12,9 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string text);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = kWhiteSpace);
 
+/// `text` as one word of a POSIX shell.
+std::string shell_quoted(std::string_view text);
+
 /// Reads a finite number in any locale, or throws a message that starts with `place`.
 double parse_number(std::string_view word, std::string_view place);
 

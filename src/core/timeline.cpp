@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
 
 #include "core/check.hpp"
 #include "core/text.hpp"
@@ -10,12 +11,6 @@
 
 namespace earshot {
 namespace {
-
-std::string one_field(std::string_view name) {
-  std::string field(name.empty() ? "<NA>" : name);
-  std::ranges::replace_if(field, [](unsigned char letter) { return letter <= ' '; }, '_');
-  return field;
-}
 
 double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
 
@@ -38,12 +33,55 @@ std::vector<std::string> speakers_of(const Timeline& timeline) {
   return speakers;
 }
 
+std::vector<std::string> checked_speakers(const Timeline& timeline) {
+  constexpr double kMaxTimeS = 1e6;
+  for (const Turn& turn : timeline) {
+    in_range("the end of a turn in seconds", turn.end_s,
+             in_range("the start of a turn in seconds", turn.start_s, 0, kMaxTimeS), kMaxTimeS);
+  }
+  std::vector<std::string> speakers = speakers_of(timeline);
+  in_range("the number of speakers", std::ssize(speakers), 0, kMaxTracks);
+  return speakers;
+}
+
+Timeline overlap_free(const Timeline& timeline) {
+  std::vector<std::tuple<double, int, const std::string*>> edges;
+  for (const Turn& turn : timeline)
+    edges.insert(edges.end(), {{turn.start_s, 1, &turn.speaker}, {turn.end_s, -1, &turn.speaker}});
+  std::ranges::sort(edges);
+  std::map<std::string, int> open;
+  Timeline alone;
+  double now_s = 0;
+  for (const auto& [time_s, change, speaker] : edges) {
+    if (open.size() == 1 && time_s > now_s) {
+      const bool goes_on =
+          !alone.empty() && alone.back().end_s == now_s && alone.back().speaker == open.begin()->first;
+      (goes_on ? alone.back() : alone.emplace_back(Turn{now_s, 0, open.begin()->first})).end_s = time_s;
+    }
+    now_s = time_s;
+    if ((open[*speaker] += change) == 0) open.erase(*speaker);
+  }
+  return alone;
+}
+
+void rename_speakers(Timeline& timeline, const std::map<std::string, std::string>& names) {
+  for (Turn& turn : timeline) {
+    if (const auto found = names.find(turn.speaker); found != names.end()) turn.speaker = found->second;
+  }
+}
+
+std::string to_rttm_field(std::string_view name) {
+  std::string field(name.empty() ? "<NA>" : name);
+  std::ranges::replace_if(field, [](unsigned char letter) { return letter <= ' '; }, '_');
+  return field;
+}
+
 std::string to_rttm(const Timeline& timeline, std::string_view recording) {
   std::string text;
   for (const Turn& turn : timeline) {
     const double start = to_milliseconds(turn.start_s);
-    text += "SPEAKER " + one_field(recording) + " 1 " + fixed(start, 3) + " " +
-            fixed(to_milliseconds(turn.end_s) - start, 3) + " <NA> <NA> " + one_field(turn.speaker) +
+    text += "SPEAKER " + to_rttm_field(recording) + " 1 " + fixed(start, 3) + " " +
+            fixed(to_milliseconds(turn.end_s) - start, 3) + " <NA> <NA> " + to_rttm_field(turn.speaker) +
             " <NA> <NA>\n";
   }
   return text;

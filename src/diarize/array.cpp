@@ -2,11 +2,16 @@
 
 #include <cmath>
 #include <numbers>
+#include <span>
 #include <tuple>
 
 #include "core/file_errors.hpp"
 #include "core/text.hpp"
 #include "earshot/core/files.hpp"
+
+namespace earshot::embedded {
+std::string_view arrays();
+}
 
 namespace earshot::diarize {
 namespace {
@@ -32,6 +37,15 @@ std::optional<double> line_through(const std::vector<Position>& microphones) {
     if (std::abs(off_line_m) > 0.02 * length_m) return {};
   }
   return std::fmod(std::atan2(along.y, along.x) * 180 / std::numbers::pi + 360, 180);
+}
+
+std::optional<Position> parse_channel(std::string_view text, std::string_view place) {
+  const std::vector<std::string_view> words = split(text, " \t,;");
+  if (words.size() == 1 && words[0] == "-") return {};
+  if (words.size() != 3)
+    fail(place, ": expected x y z in metres with decimal points, or - for a channel that is no microphone");
+  return Position{parse_number(words[0], place), parse_number(words[1], place),
+                  parse_number(words[2], place)};
 }
 
 }  // namespace
@@ -60,20 +74,22 @@ MicrophoneArray::MicrophoneArray(const std::vector<std::optional<Position>>& cha
 
 MicrophoneArray read_array(const std::filesystem::path& path) {
   std::vector<std::optional<Position>> channels;
-  for (const TextLine& line : read_lines(path)) {
-    const std::string_view text = std::string_view(line.text).substr(0, line.text.find('#'));
-    const std::vector<std::string_view> words = split(text, " \t,;");
-    if (words.size() == 1 && words[0] == "-") {
-      channels.emplace_back();
-    } else if (words.size() == 3) {
-      channels.emplace_back(Position{parse_number(words[0], line.place), parse_number(words[1], line.place),
-                                     parse_number(words[2], line.place)});
-    } else {
-      fail(line.place,
-           ": expected x y z in metres with decimal points, or - for a channel that is no microphone");
-    }
-  }
+  for (const TextLine& line : read_lines(path))
+    channels.push_back(parse_channel(std::string_view(line.text).substr(0, line.text.find('#')), line.place));
   return naming(path, [&] { return MicrophoneArray(channels); });
+}
+
+std::map<std::string, MicrophoneArray> array_presets() {
+  std::map<std::string, MicrophoneArray> presets;
+  for (const std::string_view line : split(embedded::arrays(), "\n")) {
+    if (line.starts_with('#')) continue;
+    const std::vector<std::string_view> fields = split(line, "|");
+    std::vector<std::optional<Position>> channels;
+    for (const std::string_view field : std::span(fields).subspan(1))
+      channels.push_back(parse_channel(field, fields[0]));
+    presets.emplace(trim(fields[0]), MicrophoneArray(channels));
+  }
+  return presets;
 }
 
 }  // namespace earshot::diarize

@@ -6,9 +6,7 @@ namespace {
 constexpr int kPresenceIterations = 8;
 /// Against the noise, at the start of each frame.
 constexpr float kFirstPresence = 0.05F;
-constexpr float kSeatSpreadDeg = 6;
-/// A speaker's directions stay this near the seat, so that a silent one cannot drift to someone else's.
-constexpr float kSeatReachDeg = 25;
+
 /// Online, a source learns only from frames in which it is this present.
 constexpr float kLearningPresence = 0.1F;
 
@@ -23,19 +21,23 @@ void MixtureWeights::fit(const Eigen::MatrixXf& likelihoods, int iterations, Eig
   }
 }
 
-Cmm::Cmm(const Directions& directions)
-    : directions_(directions),
-      beta_(Directions::mostly_diffuse()),
-      sums_(Eigen::MatrixXf::Zero(Directions::kClasses, 1)) {}
+Eigen::VectorXf mostly_diffuse(Eigen::Index classes) {
+  constexpr float kClassShare = 0.003F;
+  Eigen::VectorXf shares = Eigen::VectorXf::Constant(classes, kClassShare);
+  shares[classes - 1] = 1 - kClassShare * static_cast<float>(classes - 1);
+  return shares;
+}
 
-void Cmm::add_speaker(double seat_deg) {
-  const Directions::ByAzimuth angles = directions_.angles_from(seat_deg);
-  const Directions::ByAzimuth near =
-      (angles < kSeatReachDeg).select((-(angles / kSeatSpreadDeg).square() / 2).exp() + 0.01F, 0);
-  seats_deg_.push_back(seat_deg);
+Cmm::Cmm(Eigen::Index classes) : beta_(mostly_diffuse(classes)), sums_(Eigen::MatrixXf::Zero(classes, 1)) {}
+
+void Cmm::add_speaker(const Eigen::VectorXf& start) {
   beta_.conservativeResize(Eigen::NoChange, beta_.cols() + 1);
-  beta_.rightCols<1>() << near.replicate<Directions::kRings, 1>() / (near.sum() * Directions::kRings), 0;
+  beta_.rightCols<1>() = start / start.sum();
   sums_.setZero(beta_.rows(), beta_.cols());
+}
+
+void Cmm::expect_noise(const Eigen::VectorXf& more) {
+  beta_.col(0) = (beta_.col(0) + more) / (1 + more.sum());
 }
 
 const Eigen::VectorXf& Cmm::presence(const Likelihoods& likelihoods) {
@@ -83,15 +85,6 @@ void Cmm::adapt(const Likelihoods& likelihoods, float forgetting) {
 Eigen::MatrixXf Cmm::masks(const Likelihoods& likelihoods) const {
   const Eigen::MatrixXf joint = likelihoods * (beta_ * presence_.asDiagonal());
   return joint.array().colwise() / joint.rowwise().sum().array();
-}
-
-std::vector<double> Cmm::azimuths_deg() const {
-  std::vector<double> azimuths;
-  for (Eigen::Index source = 1; source < beta_.cols(); ++source) {
-    azimuths.push_back(directions_.centre_deg(Directions::by_azimuth(beta_.col(source)).square(),
-                                              seats_deg_[source - 1], kSeatReachDeg));
-  }
-  return azimuths;
 }
 
 }  // namespace earshot::diarize

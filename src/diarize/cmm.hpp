@@ -1,8 +1,6 @@
 #pragma once
 
-#include <vector>
-
-#include "diarize/dictionary.hpp"
+#include "diarize/watson.hpp"
 
 namespace earshot::diarize {
 
@@ -19,13 +17,19 @@ class MixtureWeights {
   Eigen::VectorXf growth_;
 };
 
+/// Where EM over this many classes, with the diffuse one, starts when nothing is known.
+Eigen::VectorXf mostly_diffuse(Eigen::Index classes);
+
 /// The categorical mixture model (Ito et al., section 3). Source 0 is the noise.
 class Cmm {
  public:
-  explicit Cmm(const Directions& directions);
+  /// `classes` counts the diffuse one too.
+  explicit Cmm(Eigen::Index classes);
 
-  /// Adds a source whose direction probabilities start around this azimuth.
-  void add_speaker(double seat_deg);
+  /// Adds a source whose direction probabilities start in these proportions. Those that are zero stay so.
+  void add_speaker(const Eigen::VectorXf& start);
+  /// Adds to the noise's direction probabilities.
+  void expect_noise(const Eigen::VectorXf& more);
 
   /// α: the share of the frame's bins that each source holds. Valid until the next call.
   const Eigen::VectorXf& presence(const Likelihoods& likelihoods);
@@ -42,14 +46,11 @@ class Cmm {
 
   /// β: a column over the classes for each source.
   [[nodiscard]] const Eigen::MatrixXf& direction_probabilities() const { return beta_; }
-  [[nodiscard]] std::vector<double> azimuths_deg() const;
 
  private:
   /// Fills `counts_` with the frame's mean of γ over the bins, without forming γ.
   void count(const Likelihoods& likelihoods);
 
-  Directions directions_;
-  std::vector<double> seats_deg_;
   Eigen::MatrixXf beta_;
   Eigen::MatrixXf sums_;
   Eigen::MatrixXf counts_;

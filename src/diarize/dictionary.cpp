@@ -1,98 +1,109 @@
 #include "diarize/dictionary.hpp"
 
-#include <boost/math/special_functions/hypergeometric_1F1.hpp>
+#include <numbers>
 
-#include "core/fast_exp.hpp"
+#include "core/check.hpp"
 
 namespace earshot::diarize {
 namespace {
 
-/// Bins are evaluated a vector register at a time, for two directions at once.
-constexpr int kGroup = 8;
-using Group = Eigen::Array<float, kGroup, 1>;
+/// Stands for the microphones' own noise and mismatch, which whitening must not blow up.
+constexpr float kDiagonalLoading = 0.05F;
+/// A measurement holds for frequencies this near.
+constexpr float kMeasuredReachHz = 32;
 
-struct Product {
-  Group real = Group::Zero();
-  Group imaginary = Group::Zero();
-
-  /// Adds one microphone's term of aᴴz.
-  void add(const float* centroid, Eigen::Index to_imaginary, const Group& z_real, const Group& z_imaginary) {
-    const Group a_real = Group::Map(centroid);
-    const Group a_imaginary = Group::Map(centroid + to_imaginary);
-    real = real + a_real * z_real + a_imaginary * z_imaginary;
-    imaginary = imaginary + a_real * z_imaginary - a_imaginary * z_real;
+Whitening diffuse_whitening(const std::vector<Position>& microphones, const Eigen::ArrayXf& wave_numbers) {
+  std::vector<Eigen::MatrixXcf> coherences;
+  for (const float wave_number : wave_numbers) {
+    coherences.emplace_back(Eigen::MatrixXcf::NullaryExpr(
+        std::ssize(microphones), std::ssize(microphones), [&](Eigen::Index row, Eigen::Index column) {
+          const float phase =
+              wave_number * static_cast<float>(distance(microphones[row], microphones[column])) + 1e-6F;
+          return std::complex(std::sin(phase) / phase + (row == column ? kDiagonalLoading : 0));
+        }));
   }
-};
+  return Whitening::of(coherences);
+}
 
-/// A group's columns of `features` as the columns of `grouped`, with zeros past the last bin.
-template <class Grouped>
-void take_group(const Features& features, Eigen::Index first, Grouped&& grouped) {
-  const Eigen::Index count = std::min<Eigen::Index>(kGroup, features.cols() - first);
-  grouped.topRows(count) = features.middleCols(first, count).transpose();
-  grouped.bottomRows(kGroup - count).setZero();
+Features plane_wave(const std::vector<Position>& microphones, const Position& direction,
+                    const Eigen::ArrayXf& wave_numbers) {
+  const Eigen::Index count = std::ssize(microphones);
+  const Position& origin = microphones.front();
+  Features wave(2 * count, wave_numbers.size());
+  for (Eigen::Index microphone = 0; microphone < count; ++microphone) {
+    const Position& at = microphones[microphone];
+    const auto lead_m = static_cast<float>((at.x - origin.x) * direction.x + (at.y - origin.y) * direction.y +
+                                           (at.z - origin.z) * direction.z);
+    wave.row(microphone) = (wave_numbers * lead_m).cos();
+    wave.row(count + microphone) = (wave_numbers * lead_m).sin();
+  }
+  return wave;
+}
+
+Classes from_geometry(const MicrophoneArray& array, const Eigen::ArrayXf& frequencies_hz) {
+  const Eigen::ArrayXf wave_numbers =
+      frequencies_hz * static_cast<float>(2 * std::numbers::pi / kSpeedOfSoundMps);
+  // Few microphones need a high κ, or noise fits some direction too often. Many have a narrower beam as it
+  // is.
+  const float concentration = 7.5F + 0.9F * static_cast<float>(array.microphones().size());
+  Classes classes{frequencies_hz, diffuse_whitening(array.microphones(), wave_numbers)};
+  FeatureExtractor extractor(classes.whitening);
+  const Directions directions(array);
+  for (Eigen::Index direction = 0; direction < directions.count(); ++direction) {
+    classes.distributions.push_back(
+        {extractor(plane_wave(array.microphones(), directions.toward(direction), wave_numbers)),
+         Eigen::RowVectorXf::Constant(frequencies_hz.size(), concentration)});
+  }
+  return classes;
+}
+
+/// Where nothing was measured, every class is uniform.
+Classes from_nearest(const Classes& measured, const Eigen::ArrayXf& frequencies_hz) {
+  std::vector<Eigen::Index> nearest(frequencies_hz.size());
+  Eigen::RowVectorXf is_measured(frequencies_hz.size());
+  for (Eigen::Index bin = 0; bin < frequencies_hz.size(); ++bin)
+    is_measured[bin] =
+        (measured.frequencies_hz - frequencies_hz[bin]).abs().minCoeff(&nearest[bin]) <= kMeasuredReachHz ? 1
+                                                                                                          : 0;
+  const auto pick = [&](const Matrix& all) {
+    return all.size() == 0 ? all : Matrix(all(Eigen::all, nearest));
+  };
+  Classes classes{frequencies_hz, {pick(measured.whitening.real), pick(measured.whitening.imaginary)}};
+  for (const Watson& watson : measured.distributions) {
+    // Echoes lower the fitted κ, and real noise is not quite uniform, so below this it would pass for speech.
+    const float least = 13 + 0.8F * static_cast<float>(watson.centroids.rows()) / 2;
+    classes.distributions.push_back(
+        {pick(watson.centroids), pick(watson.concentrations).cwiseMax(least).cwiseProduct(is_measured)});
+  }
+  return classes;
 }
 
 }  // namespace
 
-double watson_log_normaliser(int microphones, double concentration) {
-  return std::log(boost::math::hypergeometric_1F1(1.0, static_cast<double>(microphones), concentration));
+void Dictionary::Impl::check(AudioFormat format) const {
+  if (format.checked().channels == channels) return;
+  fail("the recording has ", format.channels, format.channels == 1 ? " channel" : " channels", ", but the ",
+       array ? "array" : "dictionary", " has ", channels);
 }
 
-Dictionary::Dictionary(FeatureExtractor& features, const Directions& directions) {
-  Eigen::Index rows = 0;
-  for (int direction = 0; direction < Directions::kCount; ++direction) {
-    const Features& wave = features.plane_wave(directions.toward(direction));
-    rows = wave.rows();
-    const Eigen::Index groups = (wave.cols() + kGroup - 1) / kGroup;
-    centroids_.resize(kGroup, groups * Directions::kCount * rows);
-    for (Eigen::Index group = 0; group < groups; ++group) {
-      take_group(wave, group * kGroup,
-                 centroids_.middleCols((group * Directions::kCount + direction) * rows, rows));
-    }
-  }
-  const auto microphones = static_cast<int>(rows / 2);
-  // Few microphones need a high κ, or noise fits some direction too often. Many have a narrower beam as it
-  // is.
-  concentration_ = 7.5F + 0.9F * static_cast<float>(microphones);
-  log_normaliser_ = static_cast<float>(watson_log_normaliser(microphones, concentration_));
+Classes Dictionary::Impl::at(const Eigen::ArrayXf& frequencies_hz) const {
+  return array ? from_geometry(*array, frequencies_hz) : from_nearest(measured, frequencies_hz);
 }
 
-void Dictionary::evaluate(const Features& features, Likelihoods& likelihoods) const {
-  const Eigen::Index microphones = features.rows() / 2;
-  likelihoods.resize(features.cols(), Directions::kClasses);
-  likelihoods.col(Directions::kDiffuse).setOnes();
-  Eigen::Array<float, kGroup, Eigen::Dynamic, Eigen::ColMajor, kGroup, 2 * kMaxMicrophones> observed(
-      kGroup, features.rows());
-  const float* centroid = centroids_.data();
-  const Eigen::Index stride = features.rows() * kGroup;
-  for (Eigen::Index first = 0; first < features.cols(); first += kGroup) {
-    take_group(features, first, observed);
-    const Eigen::Index count = std::min<Eigen::Index>(kGroup, features.cols() - first);
-    const auto store = [&](int direction, const Product& product) {
-      const Group match = product.real.square() + product.imaginary.square();
-      if (count == kGroup) {
-        likelihoods.col(direction).segment<kGroup>(first) = match;
-      } else {
-        likelihoods.col(direction).segment(first, count) = match.head(count);
-      }
-    };
-    for (int direction = 0; direction < Directions::kCount; direction += 2, centroid += 2 * stride) {
-      Product even;
-      Product odd;
-      for (Eigen::Index microphone = 0; microphone < microphones; ++microphone) {
-        const Group real = observed.col(microphone);
-        const Group imaginary = observed.col(microphones + microphone);
-        even.add(centroid + microphone * kGroup, stride / 2, real, imaginary);
-        odd.add(centroid + stride + microphone * kGroup, stride / 2, real, imaginary);
-      }
-      store(direction, even);
-      store(direction + 1, odd);
-    }
-  }
-  const float concentration = concentration_;
-  const float log_normaliser = log_normaliser_;
-  for (float& match : as_span(likelihoods).first(features.cols() * Directions::kCount))
-    match = fast_exp(concentration * match - log_normaliser);
+Dictionary::Dictionary(const MicrophoneArray& array)
+    : impl_(std::make_shared<const Impl>(Impl{.channels = array.channels(),
+                                              .microphone_channels = array.microphone_channels(),
+                                              .array = array,
+                                              .directions = Directions(array)})) {}
+
+int Dictionary::channels() const { return impl_->channels; }
+
+const std::vector<int>& Dictionary::microphone_channels() const { return impl_->microphone_channels; }
+
+const std::optional<MicrophoneArray>& Dictionary::array() const { return impl_->array; }
+
+int Dictionary::places() const {
+  return impl_->directions ? 0 : static_cast<int>(impl_->measured.distributions.size());
 }
 
 }  // namespace earshot::diarize

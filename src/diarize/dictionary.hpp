@@ -1,30 +1,29 @@
 #pragma once
 
 #include "diarize/directions.hpp"
-#include "diarize/features.hpp"
+#include "diarize/watson.hpp"
 
 namespace earshot::diarize {
 
-/// One frame's q: a row for each bin and a column for each class, as ratios to the uniform density.
-using Likelihoods = Eigen::MatrixXf;
+/// A dictionary's distributions, at some frequencies.
+struct Classes {
+  Eigen::ArrayXf frequencies_hz;
+  Whitening whitening;
+  std::vector<Watson> distributions;
+};
 
-/// The logarithm of the complex Watson density's ratio to the uniform one is κ |aᴴz|² less this.
-double watson_log_normaliser(int microphones, double concentration);
+struct Dictionary::Impl {
+  int channels = 0;
+  std::vector<int> microphone_channels;
+  std::optional<MicrophoneArray> array;
+  Classes measured;  ///< If there is no array.
+  /// Without these, each class is one speaker's place.
+  std::optional<Directions> directions;
+  std::vector<std::string> names;  ///< Of those speakers, if they are known.
 
-/// The probabilistic spatial dictionary (Ito et al., eq. 2): a complex Watson distribution for each direction
-/// and bin, and the uniform distribution for diffuse noise.
-class Dictionary {
- public:
-  /// From geometry: each centroid is a plane wave.
-  Dictionary(FeatureExtractor& features, const Directions& directions);
-
-  void evaluate(const Features& features, Likelihoods& likelihoods) const;
-
- private:
-  /// For each group of bins, direction and microphone: the real parts, then the imaginary parts.
-  Eigen::ArrayXXf centroids_;
-  float concentration_;
-  float log_normaliser_;
+  /// Throws if the format's channels are not the dictionary's.
+  void check(AudioFormat format) const;
+  [[nodiscard]] Classes at(const Eigen::ArrayXf& frequencies_hz) const;
 };
 
 }  // namespace earshot::diarize

@@ -3,44 +3,65 @@
 #include <array>
 
 namespace earshot::diarize {
+namespace {
 
-double Directions::azimuth_deg(Eigen::Index direction) const {
-  const auto step = static_cast<double>(direction % kAzimuths);
-  return line_deg_ ? *line_deg_ + (step + 0.5) * 180 / kAzimuths : step * 360 / kAzimuths;
+constexpr int kArrayAzimuths = 48;
+/// Across a table, and leaning over the array or standing.
+constexpr std::array<double, 2> kElevationsDeg{12, 38};
+constexpr double kMaxNeighbourDeg = 12;
+
+}  // namespace
+
+/// To a line, height only looks like another azimuth.
+Directions::Directions(const MicrophoneArray& array)
+    : rings_(array.line_azimuth_deg() ? 1 : static_cast<int>(kElevationsDeg.size())),
+      line_deg_(array.line_azimuth_deg()) {
+  for (int step = 0; step < kArrayAzimuths; ++step)
+    azimuths_deg_.push_back(line_deg_ ? *line_deg_ + (step + 0.5) * 180 / kArrayAzimuths
+                                      : step * 360.0 / kArrayAzimuths);
 }
 
-Position Directions::toward(int direction) const {
-  // Across a table, and leaning over the array or standing. To a line, height only looks like another
-  // azimuth.
-  constexpr std::array<double, kRings> kElevationsDeg{12, 38};
-  return earshot::toward(azimuth_deg(direction), line_deg_ ? 0 : kElevationsDeg.at(direction / kAzimuths));
+Directions::Directions(std::vector<double> azimuths_deg) : azimuths_deg_(std::move(azimuths_deg)) {}
+
+Position Directions::toward(Eigen::Index direction) const {
+  return earshot::toward(azimuth_deg(direction), line_deg_ ? 0 : kElevationsDeg.at(direction / azimuths()));
 }
 
-Eigen::VectorXf Directions::mostly_diffuse() {
-  constexpr float kDiffuseShare = 0.7F;
-  Eigen::VectorXf shares = Eigen::VectorXf::Constant(kClasses, (1 - kDiffuseShare) / kCount);
-  shares[kDiffuse] = kDiffuseShare;
-  return shares;
+Directions::ByAzimuth Directions::by_azimuth(const Eigen::Ref<const Eigen::VectorXf>& classes) const {
+  return Eigen::Map<const Eigen::ArrayXXf>(classes.data(), azimuths(), rings_).rowwise().sum();
 }
 
-Directions::ByAzimuth Directions::by_azimuth(const Eigen::Ref<const Eigen::VectorXf>& classes) {
-  return Eigen::Map<const Eigen::Array<float, kAzimuths, kRings>>(classes.data()).rowwise().sum();
+Eigen::VectorXf Directions::by_class(const ByAzimuth& values) const {
+  Eigen::VectorXf classes(count() + 1);
+  classes << values.replicate(rings_, 1) / rings_, 0;
+  return classes;
 }
 
 Directions::ByAzimuth Directions::angles_from(double seat_deg) const {
   const double mirrored_deg = line_deg_ ? 2 * *line_deg_ - seat_deg : seat_deg;
-  return ByAzimuth::NullaryExpr([&](Eigen::Index step) {
+  return ByAzimuth::NullaryExpr(azimuths(), [&](Eigen::Index step) {
     return static_cast<float>(
         std::min(angle_between(azimuth_deg(step), seat_deg), angle_between(azimuth_deg(step), mirrored_deg)));
   });
 }
 
-Directions::ByAzimuth Directions::shifted(const ByAzimuth& values, int steps) const {
-  return ByAzimuth::NullaryExpr([&](Eigen::Index step) {
-    const Eigen::Index to = step + steps;
-    const Eigen::Index wrapped = (to + kAzimuths) % kAzimuths;
-    return values[line_deg_ && wrapped != to ? kAzimuths - 1 - wrapped : wrapped];
-  });
+Directions::ByAzimuth Directions::shifted(const ByAzimuth& values, int step) const {
+  ByAzimuth result(azimuths());
+  for (Eigen::Index from = 0; from < azimuths(); ++from) {
+    Eigen::Index to = from + step;
+    // Around the circle, or back from the end of a line's half circle.
+    if (to < 0 || to == azimuths()) to = line_deg_ ? from : azimuths() - 1 - from;
+    const double apart_deg = std::abs(azimuths_deg_[to] - azimuths_deg_[from]);
+    result[from] =
+        std::min(apart_deg, 360 - apart_deg) <= kMaxNeighbourDeg && azimuths() > 1 ? values[to] : 0;
+  }
+  return result;
+}
+
+Directions::ByAzimuth Directions::without_end_bias(const ByAzimuth& values) const {
+  constexpr float kReachDeg = 20;
+  if (!line_deg_) return values;
+  return values * (angles_from(*line_deg_).min(angles_from(*line_deg_ + 180)) / kReachDeg).max(0.3F).min(1.F);
 }
 
 double Directions::centre_deg(const ByAzimuth& weights, double near_deg, double reach_deg) const {
@@ -49,7 +70,7 @@ double Directions::centre_deg(const ByAzimuth& weights, double near_deg, double 
   angles.minCoeff(&nearest);
   double offset_deg = 0;
   double total = 1e-30;
-  for (Eigen::Index step = 0; step < kAzimuths; ++step) {
+  for (Eigen::Index step = 0; step < azimuths(); ++step) {
     if (angles[step] > reach_deg) continue;
     offset_deg += weights[step] * std::remainder(azimuth_deg(step) - azimuth_deg(nearest), 360);
     total += weights[step];

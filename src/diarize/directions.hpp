@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <optional>
 
-#include "earshot/diarize/array.hpp"
+#include "earshot/diarize/dictionary.hpp"
 
 namespace earshot::diarize {
 
@@ -11,33 +11,39 @@ namespace earshot::diarize {
 /// other. A vector over classes has one entry for each direction, then one for diffuse noise.
 class Directions {
  public:
-  static constexpr int kAzimuths = 48;
-  static constexpr int kRings = 2;
-  static constexpr int kCount = kAzimuths * kRings;
-  static constexpr int kDiffuse = kCount;
-  static constexpr int kClasses = kCount + 1;
-  using ByAzimuth = Eigen::Array<float, kAzimuths, 1>;
+  using ByAzimuth = Eigen::Array<float, Eigen::Dynamic, 1, Eigen::ColMajor, kMaxCalibratedDirections>;
 
-  explicit Directions(const MicrophoneArray& array) : line_deg_(array.line_azimuth_deg()) {}
+  /// All that an array can tell apart.
+  explicit Directions(const MicrophoneArray& array);
+  /// One ring, of rising azimuths from 0 up to 360.
+  explicit Directions(std::vector<double> azimuths_deg);
 
-  [[nodiscard]] double azimuth_deg(Eigen::Index direction) const;
+  [[nodiscard]] Eigen::Index azimuths() const { return std::ssize(azimuths_deg_); }
+  [[nodiscard]] Eigen::Index count() const { return azimuths() * rings_; }
+  [[nodiscard]] double azimuth_deg(Eigen::Index direction) const {
+    return azimuths_deg_[direction % azimuths()];
+  }
   /// A unit vector towards the talker.
-  [[nodiscard]] Position toward(int direction) const;
+  [[nodiscard]] Position toward(Eigen::Index direction) const;
 
-  /// Where EM starts when nothing is known.
-  static Eigen::VectorXf mostly_diffuse();
   /// Sums a vector over classes over the rings.
-  static ByAzimuth by_azimuth(const Eigen::Ref<const Eigen::VectorXf>& classes);
+  [[nodiscard]] ByAzimuth by_azimuth(const Eigen::Ref<const Eigen::VectorXf>& classes) const;
+  /// The reverse: shares each azimuth's value among its rings.
+  [[nodiscard]] Eigen::VectorXf by_class(const ByAzimuth& values) const;
   /// Each azimuth's angle from `seat_deg`, or from its mirror image if the array is a line and that is
   /// nearer.
   [[nodiscard]] ByAzimuth angles_from(double seat_deg) const;
-  /// The value at the azimuth `steps` on from each: around the circle, or back from the ends of a line's half
-  /// circle.
-  [[nodiscard]] ByAzimuth shifted(const ByAzimuth& values, int steps) const;
+  /// The value at the azimuth before (−1) or after (1) each, or 0 if that is too far off to hear the same
+  /// talker.
+  [[nodiscard]] ByAzimuth shifted(const ByAzimuth& values, int step) const;
+  /// Weighs down the azimuths near the ends of a line, where it puts whatever fits no direction.
+  [[nodiscard]] ByAzimuth without_end_bias(const ByAzimuth& values) const;
   /// The centre of the weights within `reach_deg` of `near_deg`, from 0 up to 360.
   [[nodiscard]] double centre_deg(const ByAzimuth& weights, double near_deg, double reach_deg) const;
 
  private:
+  std::vector<double> azimuths_deg_;
+  int rings_ = 1;
   std::optional<double> line_deg_;
 };
 

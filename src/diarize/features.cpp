@@ -1,9 +1,6 @@
 #include "diarize/features.hpp"
 
-#include <Eigen/Cholesky>
-#include <numbers>
-
-#include "core/check.hpp"
+#include "diarize/hermitian.hpp"
 
 namespace earshot::diarize {
 namespace {
@@ -13,18 +10,9 @@ constexpr double kLowestHz = 250;
 constexpr double kHighestHz = 7000;
 /// Neighbouring bins under a Hann window say much the same.
 constexpr int kBinStride = 3;
-/// Stands for the microphones' own noise and mismatch, which whitening must not blow up.
-constexpr float kDiagonalLoading = 0.05F;
 
-Eigen::MatrixXf diffuse_whitening(const std::vector<Position>& microphones, float wave_number) {
-  const Eigen::Index count = std::ssize(microphones);
-  const Eigen::MatrixXf coherence =
-      Eigen::MatrixXf::NullaryExpr(count, count, [&](Eigen::Index row, Eigen::Index column) {
-        const float phase =
-            wave_number * static_cast<float>(distance(microphones[row], microphones[column])) + 1e-6F;
-        return std::sin(phase) / phase + (row == column ? kDiagonalLoading : 0);
-      });
-  return coherence.llt().matrixL().solve(Eigen::MatrixXf::Identity(count, count));
+double bin_hz_for(int sample_rate_hz) {
+  return static_cast<double>(sample_rate_hz) / stft_for(sample_rate_hz).size;
 }
 
 }  // namespace
@@ -33,8 +21,12 @@ StftShape stft_for(int sample_rate_hz) {
   return StftShape::near(sample_rate_hz, kFrameMs, kFrameMs / 2, Window::kHann);
 }
 
+double hop_s_for(int sample_rate_hz) {
+  return static_cast<double>(stft_for(sample_rate_hz).hop) / sample_rate_hz;
+}
+
 std::vector<int> informative_bins(int sample_rate_hz) {
-  const double bin_hz = static_cast<double>(sample_rate_hz) / stft_for(sample_rate_hz).size;
+  const double bin_hz = bin_hz_for(sample_rate_hz);
   const double highest_hz = std::min(kHighestHz, 0.47 * sample_rate_hz);
   std::vector<int> bins;
   for (auto bin = static_cast<int>(kLowestHz / bin_hz); bin * bin_hz < highest_hz; bin += kBinStride)
@@ -42,64 +34,66 @@ std::vector<int> informative_bins(int sample_rate_hz) {
   return bins;
 }
 
-FeatureExtractor::FeatureExtractor(AudioFormat format, const MicrophoneArray& array, std::vector<int> bins)
-    : array_(array), bins_(std::move(bins)) {
-  if (format.checked().channels != array.channels()) {
-    fail("the recording has ", format.channels, format.channels == 1 ? " channel" : " channels",
-         ", but the array has ", array.channels());
-  }
-  const double bin_hz = static_cast<double>(format.sample_rate_hz) / stft_for(format.sample_rate_hz).size;
-  wave_numbers_ =
-      as_array(bins_).cast<float>() * static_cast<float>(2 * std::numbers::pi * bin_hz / kSpeedOfSoundMps);
-  const Eigen::Index microphones = std::ssize(array.microphones());
-  whitening_.resize(microphones * microphones, wave_numbers_.size());
-  for (Eigen::Index bin = 0; bin < wave_numbers_.size(); ++bin) {
-    whitening_.col(bin) =
-        diffuse_whitening(array.microphones(), wave_numbers_[bin]).reshaped<Eigen::RowMajor>();
-  }
-  observed_.resize(2 * microphones, wave_numbers_.size());
-  features_.resizeLike(observed_);
+Eigen::ArrayXf frequencies_hz(const std::vector<int>& bins, int sample_rate_hz) {
+  return as_array(bins).cast<float>() * static_cast<float>(bin_hz_for(sample_rate_hz));
 }
 
-const Features& FeatureExtractor::operator()(std::span<const std::complex<float>> spectrum) {
+Eigen::VectorXcf vector_at(const Features& features, Eigen::Index bin) {
+  Eigen::VectorXcf vector(features.rows() / 2);
+  vector.real() = features.col(bin).head(vector.size());
+  vector.imag() = features.col(bin).tail(vector.size());
+  return vector;
+}
+
+BinPicker::BinPicker(int channels, std::vector<int> microphone_channels, std::vector<int> bins)
+    : channels_(channels),
+      microphone_channels_(std::move(microphone_channels)),
+      bins_(std::move(bins)),
+      observed_(2 * microphone_channels_.size(), bins_.size()) {}
+
+const Features& BinPicker::operator()(std::span<const std::complex<float>> spectrum) {
   const Eigen::Index microphones = observed_.rows() / 2;
   for (Eigen::Index microphone = 0; microphone < microphones; ++microphone) {
-    const auto channel =
-        spectrum.subspan(array_.microphone_channels()[microphone] * spectrum.size() / array_.channels());
+    const auto channel = spectrum.subspan(microphone_channels_[microphone] * spectrum.size() / channels_);
     for (Eigen::Index bin = 0; bin < observed_.cols(); ++bin) {
       observed_(microphone, bin) = channel[bins_[bin]].real();
       observed_(microphones + microphone, bin) = channel[bins_[bin]].imag();
     }
   }
-  return whiten_and_normalise();
+  return observed_;
 }
 
-const Features& FeatureExtractor::plane_wave(const Position& direction) {
-  const Eigen::Index microphones = observed_.rows() / 2;
-  const Position& origin = array_.microphones().front();
+Whitening Whitening::of(const std::vector<Eigen::MatrixXcf>& covariances) {
+  const Eigen::Index microphones = covariances.front().rows();
+  Whitening whitening{Matrix(microphones * microphones, covariances.size()),
+                      Matrix(microphones * microphones, covariances.size())};
+  for (Eigen::Index bin = 0; bin < std::ssize(covariances); ++bin) {
+    const Eigen::MatrixXcf inverse = whitening_matrix(covariances[bin]);
+    whitening.real.col(bin) = inverse.real().reshaped<Eigen::RowMajor>();
+    whitening.imaginary.col(bin) = inverse.imag().reshaped<Eigen::RowMajor>();
+  }
+  if (whitening.imaginary.isZero(0)) whitening.imaginary.resize(0, 0);
+  return whitening;
+}
+
+const Features& FeatureExtractor::operator()(const Features& observed) {
+  const Eigen::Index microphones = observed.rows() / 2;
+  features_.setZero(observed.rows(), observed.cols());
+  power_.setConstant(observed.cols(), 1e-30F);
   for (Eigen::Index microphone = 0; microphone < microphones; ++microphone) {
-    const Position& at = array_.microphones()[microphone];
-    const auto lead_m = static_cast<float>((at.x - origin.x) * direction.x + (at.y - origin.y) * direction.y +
-                                           (at.z - origin.z) * direction.z);
-    observed_.row(microphone) = (wave_numbers_ * lead_m).cos();
-    observed_.row(microphones + microphone) = (wave_numbers_ * lead_m).sin();
-  }
-  return whiten_and_normalise();
-}
-
-const Features& FeatureExtractor::whiten_and_normalise() {
-  const Eigen::Index microphones = observed_.rows() / 2;
-  features_.setZero();
-  scale_.setConstant(features_.cols(), 1e-30F);
-  for (Eigen::Index row = 0; row < features_.rows(); ++row) {
-    const Eigen::Index microphone = row % microphones;
-    for (Eigen::Index other = 0; other <= microphone; ++other) {  // the matrices are lower triangular
-      features_.row(row) += whitening_.row(microphone * microphones + other)
-                                .cwiseProduct(observed_.row(row - microphone + other));
+    auto real = features_.row(microphone);
+    auto imaginary = features_.row(microphones + microphone);
+    for (Eigen::Index other = 0; other <= microphone; ++other) {
+      const Eigen::Index entry = microphone * microphones + other;
+      real += whitening_.real.row(entry).cwiseProduct(observed.row(other));
+      imaginary += whitening_.real.row(entry).cwiseProduct(observed.row(microphones + other));
+      if (whitening_.imaginary.size() == 0) continue;
+      real -= whitening_.imaginary.row(entry).cwiseProduct(observed.row(microphones + other));
+      imaginary += whitening_.imaginary.row(entry).cwiseProduct(observed.row(other));
     }
-    scale_ += features_.row(row).cwiseAbs2();
+    power_ += real.cwiseAbs2() + imaginary.cwiseAbs2();
   }
-  scale_ = scale_.array().rsqrt();
+  scale_ = power_.array().rsqrt();
   for (auto row : features_.rowwise()) row.array() *= scale_.array();
   return features_;
 }

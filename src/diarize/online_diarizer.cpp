@@ -1,29 +1,21 @@
 #include "core/check.hpp"
 #include "core/denormals.hpp"
 #include "diarize/observer.hpp"
-#include "diarize/peaks.hpp"
 #include "diarize/roster.hpp"
-#include "diarize/seat_finder.hpp"
+#include "diarize/sources.hpp"
 #include "earshot/diarize/diarizer.hpp"
 
 namespace earshot::diarize {
 
 class OnlineDiarizer::Impl {
  public:
-  Impl(AudioFormat format, const MicrophoneArray& array, const Options& options)
+  Impl(AudioFormat format, const Dictionary::Impl& dictionary, const Options& options)
       : channels_(format.channels),
-        uses_cmm_(options.method == Method::kCmm),
-        max_speakers_(options.seats_deg.empty() ? options.speakers.value_or(kMaxSpeakers)
-                                                : options.seats_deg.size()),
-        hop_s_(static_cast<double>(stft_for(format.sample_rate_hz).hop) / format.sample_rate_hz),
+        hop_s_(hop_s_for(format.sample_rate_hz)),
         analyzer_(stft_for(format.sample_rate_hz), format.channels),
-        observer_(format, array, informative_bins(format.sample_rate_hz)),
-        finder_(Directions(array), hop_s_),
-        model_(Directions(array)),
-        peaks_(Directions(array)),
-        roster_(format.sample_rate_hz, options.seats_deg.size()) {
-    for (const double seat_deg : options.seats_deg) add_speaker(seat_deg);
-  }
+        observer_(format, dictionary, informative_bins(format.sample_rate_hz)),
+        sources_(dictionary, options, hop_s_),
+        roster_(format.sample_rate_hz, sources_.first_names(), options.ring_out_s) {}
 
   Timeline push(std::span<const float> interleaved) {
     check_samples(interleaved);
@@ -41,48 +33,31 @@ class OnlineDiarizer::Impl {
     return turns;
   }
 
-  [[nodiscard]] std::vector<Speaker> speakers() const {
-    return roster_.speakers(uses_cmm_ ? model_.azimuths_deg() : peaks_.azimuths_deg());
-  }
+  [[nodiscard]] std::vector<Speaker> speakers() const { return roster_.speakers(sources_.azimuths_deg()); }
 
  private:
   /// A source's directions are those of its last seconds of speech.
   static constexpr double kMemoryS = 3;
 
-  void add_speaker(double seat_deg) {
-    model_.add_speaker(seat_deg);
-    peaks_.add_speaker(seat_deg);
-  }
-
   void process(Spectrum spectrum, Timeline& turns) {
     const Likelihoods& likelihoods = observer_.likelihoods(spectrum);
-    const bool has_room = peaks_.azimuths_deg().size() < max_speakers_;
-    if (has_room || !uses_cmm_) lambda_ = estimate_lambda_(likelihoods);
-    if (has_room) {
-      finder_.add(lambda_);
-      if (const auto seat_deg = finder_.newcomer_deg(peaks_.azimuths_deg())) add_speaker(*seat_deg);
-    }
-    roster_.push(uses_cmm_ ? model_.presence(likelihoods) : peaks_.presence(lambda_), turns);
-    if (uses_cmm_) model_.adapt(likelihoods, static_cast<float>(hop_s_ / kMemoryS));
+    sources_.watch(observer_.power(), [&]() -> const Likelihoods& { return likelihoods; });
+    sources_.seat_newcomer();
+    roster_.push(sources_.presence(likelihoods), turns);
+    if (Cmm* cmm = sources_.cmm()) cmm->adapt(likelihoods, static_cast<float>(hop_s_ / kMemoryS));
   }
 
   int channels_;
-  bool uses_cmm_;
-  std::size_t max_speakers_;
   double hop_s_;
   std::int64_t frames_ = 0;
   StftAnalyzer analyzer_;
   Observer observer_;
-  DirectionEstimator estimate_lambda_;
-  Directions::ByAzimuth lambda_;
-  SeatFinder finder_;
-  Cmm model_;
-  PeakPicker peaks_;
+  Sources sources_;
   Roster roster_;
 };
 
-OnlineDiarizer::OnlineDiarizer(AudioFormat format, const MicrophoneArray& array, const Options& options)
-    : impl_(std::make_unique<Impl>(format.checked(), array, options.checked())) {}
+OnlineDiarizer::OnlineDiarizer(AudioFormat format, const Dictionary& dictionary, const Options& options)
+    : impl_(std::make_unique<Impl>(format.checked(), dictionary.impl(), options)) {}
 OnlineDiarizer::OnlineDiarizer(OnlineDiarizer&&) noexcept = default;
 OnlineDiarizer& OnlineDiarizer::operator=(OnlineDiarizer&&) noexcept = default;
 OnlineDiarizer::~OnlineDiarizer() = default;

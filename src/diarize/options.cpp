@@ -5,6 +5,7 @@ namespace earshot::diarize {
 
 Options Options::checked() const {
   constexpr double kMinSeatSpacingDeg = 5;
+  in_range("the ring-out in seconds", ring_out_s, 0, 0.3);
   if (speakers) in_range("the number of speakers", *speakers, 1, kMaxSpeakers);
   in_range("the number of seats", std::ssize(seats_deg), 0, kMaxSpeakers);
   if (speakers && !seats_deg.empty() && *speakers != std::ssize(seats_deg)) {

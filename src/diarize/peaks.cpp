@@ -2,18 +2,24 @@
 
 namespace earshot::diarize {
 
-Directions::ByAzimuth DirectionEstimator::operator()(const Likelihoods& likelihoods) {
+Directions::ByAzimuth DirectionEstimator::operator()(const Likelihoods& likelihoods,
+                                                     const Directions& directions) {
   constexpr int kIterations = 8;
-  lambda_ = Directions::mostly_diffuse();
+  lambda_ = mostly_diffuse(likelihoods.cols());
   weights_.fit(likelihoods, kIterations, lambda_);
-  return Directions::by_azimuth(lambda_);
+  return directions.by_azimuth(lambda_);
 }
+
+PeakPicker::PeakPicker(const Directions& directions)
+    : directions_(directions),
+      nearest_deg_(Directions::ByAzimuth::Constant(directions.azimuths(), 360)),
+      source_(Eigen::ArrayXi::Zero(directions.azimuths())) {}
 
 void PeakPicker::add_speaker(double seat_deg) {
   constexpr float kReachDeg = 10;
-  seats_deg_.push_back(std::fmod(seat_deg + 360, 360));
+
   const Directions::ByAzimuth angles = directions_.angles_from(seat_deg);
-  source_ = (angles < nearest_deg_.min(kReachDeg)).select(std::ssize(seats_deg_), source_);
+  source_ = (angles < nearest_deg_.min(kReachDeg)).select(++seats_, source_);
   nearest_deg_ = nearest_deg_.min(angles);
 }
 
@@ -21,7 +27,7 @@ const Eigen::VectorXf& PeakPicker::presence(const Directions::ByAzimuth& lambda)
   constexpr float kChanceMass = 0.035F;  // what a peak gathers from noise and echoes alone
   const Directions::ByAzimuth before = directions_.shifted(lambda, -1);
   const Directions::ByAzimuth after = directions_.shifted(lambda, 1);
-  presence_.setZero(std::ssize(seats_deg_) + 1);
+  presence_.setZero(seats_ + 1);
   for (Eigen::Index step = 0; step < lambda.size(); ++step) {
     if (lambda[step] >= before[step] && lambda[step] >= after[step])
       presence_[source_[step]] += std::max(before[step] + lambda[step] + after[step] - kChanceMass, 0.F);

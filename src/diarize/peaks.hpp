@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diarize/cmm.hpp"
+#include "diarize/directions.hpp"
 
 namespace earshot::diarize {
 
@@ -8,7 +9,7 @@ namespace earshot::diarize {
 class DirectionEstimator {
  public:
   /// λ, summed over the elevations.
-  Directions::ByAzimuth operator()(const Likelihoods& likelihoods);
+  Directions::ByAzimuth operator()(const Likelihoods& likelihoods, const Directions& directions);
 
  private:
   MixtureWeights weights_;
@@ -18,18 +19,17 @@ class DirectionEstimator {
 /// The conventional method (section 2.5): each peak of λ goes to the nearest seat.
 class PeakPicker {
  public:
-  explicit PeakPicker(const Directions& directions) : directions_(directions) {}
+  explicit PeakPicker(const Directions& directions);
 
   void add_speaker(double seat_deg);
   /// Like `Cmm::presence`: what is left over, then the mass of each seat's peaks.
   const Eigen::VectorXf& presence(const Directions::ByAzimuth& lambda);
-  [[nodiscard]] const std::vector<double>& azimuths_deg() const { return seats_deg_; }
 
  private:
   Directions directions_;
-  std::vector<double> seats_deg_;
-  Directions::ByAzimuth nearest_deg_ = Directions::ByAzimuth::Constant(360);
-  Eigen::Array<Eigen::Index, Directions::kAzimuths, 1> source_ = decltype(source_)::Zero();
+  int seats_ = 0;
+  Directions::ByAzimuth nearest_deg_;
+  Eigen::ArrayXi source_;
   Eigen::VectorXf presence_;
 };
 

@@ -14,8 +14,12 @@ class SeatFinder {
  public:
   SeatFinder(const Directions& directions, double frame_s);
 
-  /// Takes a frame's direction probabilities.
-  void add(const Directions::ByAzimuth& lambda);
+  /// Takes a frame's direction probabilities, and for how long the level has been steady.
+  void add(const Directions::ByAzimuth& lambda, double steady_s);
+
+  /// The direction probabilities of fans and the like, and zero for other azimuths.
+  [[nodiscard]] const Directions::ByAzimuth& hum() const { return hum_; }
+  [[nodiscard]] bool hums_at(double azimuth_deg) const;
 
   /// The azimuths with clear evidence of a talker, the busiest first. With a count, up to that many, clear or
   /// not.
@@ -29,10 +33,14 @@ class SeatFinder {
 
   Directions directions_;
   float frame_s_;
-  Directions::ByAzimuth recent_ = Directions::ByAzimuth::Zero();
-  Directions::ByAzimuth strongest_s_ = Directions::ByAzimuth::Zero();
-  Directions::ByAzimuth lately_strongest_s_ = Directions::ByAzimuth::Zero();
-  Directions::ByAzimuth longest_burst_s_ = Directions::ByAzimuth::Zero();
+  double heard_s_ = 0;
+  float steady_s_ = 0;
+  Directions::ByAzimuth when_steady_ = Directions::ByAzimuth::Zero(directions_.azimuths());
+  Directions::ByAzimuth hum_ = when_steady_;
+  Directions::ByAzimuth recent_ = when_steady_;
+  Directions::ByAzimuth strongest_s_ = when_steady_;
+  Directions::ByAzimuth lately_strongest_s_ = when_steady_;
+  Directions::ByAzimuth longest_burst_s_ = when_steady_;
 };
 
 }  // namespace earshot::diarize

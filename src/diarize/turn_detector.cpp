@@ -22,8 +22,10 @@ constexpr double kSpreadS = 0.035;
 
 }  // namespace
 
-TurnDetector::TurnDetector(StftShape shape, int sample_rate_hz, std::int64_t first_frame)
-    : hop_s_(static_cast<double>(shape.hop) / sample_rate_hz), window_(std::lround(kSmoothingS / hop_s_)) {
+TurnDetector::TurnDetector(StftShape shape, int sample_rate_hz, std::int64_t first_frame, double ring_out_s)
+    : ring_out_s_(ring_out_s),
+      hop_s_(static_cast<double>(shape.hop) / sample_rate_hz),
+      window_(std::lround(kSmoothingS / hop_s_)) {
   time_s_ = (static_cast<double>(first_frame) - static_cast<double>(window_.size() - 1) / 2) * hop_s_ -
             shape.size / 2.0 / sample_rate_hz;
 }
@@ -48,8 +50,8 @@ std::optional<Turn> TurnDetector::finish(double end_s) {
   if (!turn) return {};
   const bool runs_to_end = turn->end_s == time_s_;
   turn->start_s = std::max(turn->start_s + kSpreadS, 0.0);
-  turn->end_s = runs_to_end ? end_s : std::min(turn->end_s - kSpreadS, end_s);
-  if (turn->end_s - turn->start_s < kMinTurnS) return {};
+  turn->end_s = runs_to_end ? end_s : std::min(turn->end_s - kSpreadS + ring_out_s_, end_s);
+  if (turn->end_s - turn->start_s < kMinTurnS + ring_out_s_) return {};
   return turn;
 }
 

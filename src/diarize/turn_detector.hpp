@@ -13,7 +13,7 @@ namespace earshot::diarize {
 class TurnDetector {
  public:
   /// `first_frame` is the STFT frame that the first call of `push` stands for.
-  TurnDetector(StftShape shape, int sample_rate_hz, std::int64_t first_frame);
+  TurnDetector(StftShape shape, int sample_rate_hz, std::int64_t first_frame, double ring_out_s = 0);
 
   /// Takes the next frame's presence, and returns a turn, without a name, if one is now over.
   std::optional<Turn> push(float presence);
@@ -21,6 +21,7 @@ class TurnDetector {
   std::optional<Turn> finish(double end_s);
 
  private:
+  double ring_out_s_;
   double hop_s_;
   double time_s_;  ///< At the middle of the window.
   std::vector<float> window_;

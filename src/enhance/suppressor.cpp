@@ -1,5 +1,6 @@
 #include "enhance/suppressor.hpp"
 
+#include "core/arrays.hpp"
 #include "enhance/amplitude_estimator.hpp"
 #include "enhance/powers.hpp"
 
@@ -12,9 +13,12 @@ constexpr float kCompression = 0.5F;  // β
 /// averages this weight does not depend on the hop.
 constexpr float kSnrMemory = 0.98F;
 constexpr float kMinPriorSnr = 0.025F;  // −16 dB
+constexpr float kMinShare = 1e-6F;
 constexpr double kHighestHarmonicHz = 4000;
 /// Above about this SNR, 18 dB, a bin's own phase is nearer to the speech's than the harmonic model's is.
 constexpr float kTrustedPhaseSnr = 60;
+/// At the network's hop an error of pitch turns the phase four times as far.
+constexpr float kTrustedPhaseSnrAtLongHop = 2;
 /// Each neighbour's share of a bin's gain. Sharp gains smear the frame in time, and ring.
 constexpr float kGainSmoothing = 0.15F;
 
@@ -60,32 +64,55 @@ void Suppressor::apply(Spectrum spectrum, const std::optional<Pitch>& pitch) {
           .max(kMinPriorSnr)
           .min(1e12F);
   speech_share_ /= kShape + speech_share_;
-  root_snr_ = (speech_share_ * posterior_snr_).sqrt();
-
-  estimator().phase_blind(root_snr_, factor_);
-  if (pitch) mix_in_phase(spectrum, *pitch);
-  factor_ *= speech_share_ / root_snr_;  // now the amplitude over the noisy one
+  estimate(spectrum, pitch, kTrustedPhaseSnr);
   last_speech_power_ = factor_.square() * power_;
 
   const Eigen::Index inner = gain_.size() - 2;
   gain_ = factor_ = factor_.min(1.F);
   gain_.segment(1, inner) +=
       kGainSmoothing * (factor_.head(inner) + factor_.tail(inner) - 2 * factor_.segment(1, inner));
+  scale(spectrum);
+}
+
+void Suppressor::apply(Spectrum spectrum, const Eigen::ArrayXf& share_of_power,
+                       const std::optional<Pitch>& pitch) {
+  const auto share = share_of_power.max(kMinShare).min(1 - kMinShare);
+  posterior_snr_ = (1 - share).inverse();
+  speech_share_ = share / (kShape * (1 - share) + share);
+  estimate(spectrum, pitch, kTrustedPhaseSnrAtLongHop);
+  gain_ = factor_.min(1.F);
+  scale(spectrum);
+}
+
+/// From G and ζ, leaves the amplitudes over the noisy ones in `factor_`.
+void Suppressor::estimate(Spectrum spectrum, const std::optional<Pitch>& pitch, float trusted_phase_snr) {
+  root_snr_ = (speech_share_ * posterior_snr_).sqrt();
+  estimator().phase_blind(root_snr_, factor_);
+  if (pitch) {
+    // Krawczyk et al., eq. 13. Its weight also fades in bins far above the noise, where a small error of
+    // pitch would only damage the speech.
+    const auto root_snr = root_snr_.head(voiced_bins_);
+    auto factor = factor_.head(voiced_bins_);
+    along_speech_ = root_snr * harmonic_phase_.agreement(spectrum, pitch->frequency_hz);
+    estimator().phase_sensitive(along_speech_, sensitive_factor_);
+    factor += pitch->voicing * trusted_phase_snr / (trusted_phase_snr + root_snr.square()) *
+              (sensitive_factor_ - factor);
+  }
+  factor_ *= speech_share_ / root_snr_;
+}
+
+void Suppressor::scale(Spectrum spectrum) {
   gain_ = gain_.max(min_gain_);
   for (; !spectrum.empty(); spectrum = spectrum.subspan(gain_.size())) {
     for (Eigen::Index bin = 0; bin < gain_.size(); ++bin) spectrum[bin] *= gain_[bin];
   }
 }
 
-/// Krawczyk et al., eq. 13. Its weight also fades in bins far above the noise, where a small error of pitch
-/// would only damage the speech.
-void Suppressor::mix_in_phase(Spectrum spectrum, const Pitch& pitch) {
-  const auto root_snr = root_snr_.head(voiced_bins_);
-  auto factor = factor_.head(voiced_bins_);
-  along_speech_ = root_snr * harmonic_phase_.agreement(spectrum, pitch.frequency_hz);
-  estimator().phase_sensitive(along_speech_, sensitive_factor_);
-  factor += pitch.voicing * kTrustedPhaseSnr / (kTrustedPhaseSnr + root_snr.square()) *
-            (sensitive_factor_ - factor);
+Eigen::ArrayXf phase_blind_gains(const Eigen::ArrayXf& share_of_power) {
+  Eigen::ArrayXcf bins = Eigen::ArrayXcf::Ones(share_of_power.size());
+  Suppressor({}, {.size = 2 * static_cast<int>(bins.size() - 1)}, INFINITY)
+      .apply(as_span(bins), share_of_power, {});
+  return bins.real();
 }
 
 }  // namespace earshot::enhance

@@ -15,11 +15,14 @@ class Suppressor {
  public:
   Suppressor(AudioFormat format, StftShape shape, double max_attenuation_db);
 
-  /// Without a pitch, the phase-blind estimator works alone.
+  /// Tracks the powers of noise and speech itself. Without a pitch, the phase-blind estimator works alone.
   void apply(Spectrum spectrum, const std::optional<Pitch>& pitch);
+  /// Takes the speech's power to be this share of each bin's, and the noise's to be the rest.
+  void apply(Spectrum spectrum, const Eigen::ArrayXf& share_of_power, const std::optional<Pitch>& pitch);
 
  private:
-  void mix_in_phase(Spectrum spectrum, const Pitch& pitch);
+  void estimate(Spectrum spectrum, const std::optional<Pitch>& pitch, float trusted_phase_snr);
+  void scale(Spectrum spectrum);
 
   float min_gain_;
   NoiseTracker noise_tracker_;
@@ -36,5 +39,8 @@ class Suppressor {
   Eigen::ArrayXf gain_;
   Eigen::ArrayXf last_speech_power_;
 };
+
+/// The phase-blind gains for bins whose power is speech by these shares. Training goes through it.
+Eigen::ArrayXf phase_blind_gains(const Eigen::ArrayXf& share_of_power);
 
 }  // namespace earshot::enhance

@@ -1,2 +1,4 @@
-earshot_module(eval assignment.cpp diarization_error.cpp mixing.cpp room.cpp si_sdr.cpp)
-target_link_libraries(earshot_eval PUBLIC earshot::core)
+earshot_module(eval
+  acoustics.cpp assignment.cpp corpus.cpp diarization_error.cpp distortion.cpp intelligibility.cpp mixing.cpp
+  room.cpp simulator.cpp)
+target_link_libraries(earshot_eval PUBLIC earshot::core PRIVATE $<BUILD_INTERFACE:Boost::headers>)

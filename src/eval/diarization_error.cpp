@@ -3,6 +3,8 @@
 #include <map>
 
 #include "core/check.hpp"
+#include "core/text.hpp"
+#include "earshot/core/files.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "eval/assignment.hpp"
 
@@ -37,6 +39,18 @@ Eigen::Index add_edges(std::vector<Edge>& edges, const Timeline& timeline, Layer
 }
 
 }  // namespace
+
+std::map<std::string, std::vector<Interval>> read_uem(const std::filesystem::path& path) {
+  std::map<std::string, std::vector<Interval>> regions;
+  for (const TextLine& line : read_lines(path)) {
+    const std::vector<std::string_view> fields = split(line.text);
+    if (fields.size() != 4) fail(line.place, ": expected \"recording channel start end\"");
+    const Interval region{parse_number(fields[2], line.place), parse_number(fields[3], line.place)};
+    if (region.end_s < region.start_s) fail(line.place, ": the region ends before it starts");
+    regions[std::string(fields[0])].push_back(region);
+  }
+  return regions;
+}
 
 double DiarizationError::percent() const {
   const double error_s = missed_s + false_alarm_s + confused_s;

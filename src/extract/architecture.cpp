@@ -13,7 +13,13 @@ struct Size {
   const char* key;
   int Shape::* member;
   int limit;
+  int least = 1;
 };
+
+constexpr std::array<Size<ActivityShape>, 2> kActivitySizes{{
+    {"activity.channels", &ActivityShape::channels, kMaxWidth},
+    {"activity.stacks", &ActivityShape::stacks, 8},
+}};
 
 constexpr std::array<Size<EncoderShape>, 3> kEncoderSizes{{
     {"encoder.channels", &EncoderShape::channels, kMaxWidth},
@@ -24,7 +30,7 @@ constexpr std::array<Size<EncoderShape>, 3> kEncoderSizes{{
 constexpr std::array<Size<ExtractorShape>, 5> kExtractorSizes{{
     {"extractor.channels", &ExtractorShape::channels, kMaxWidth},
     {"extractor.hidden", &ExtractorShape::hidden, kMaxWidth},
-    {"extractor.stacks", &ExtractorShape::stacks, 16},
+    {"extractor.stacks", &ExtractorShape::stacks, 16, 2},
     {"extractor.blocks", &ExtractorShape::blocks, 8},
     {"extractor.filters", &ExtractorShape::filters, kMaxWidth},
 }};
@@ -32,18 +38,25 @@ constexpr std::array<Size<ExtractorShape>, 5> kExtractorSizes{{
 template <class Shape, std::size_t kCount>
 Shape read_sizes(const nn::WeightFile& file, const std::array<Size<Shape>, kCount>& sizes) {
   Shape shape;
-  for (const auto& size : sizes) shape.*size.member = file.integer(size.key, 1, size.limit);
+  for (const auto& size : sizes) shape.*size.member = file.integer(size.key, size.least, size.limit);
   return shape;
 }
 
 template <class Shape, std::size_t kCount>
 void write_sizes(const Shape& shape, const std::array<Size<Shape>, kCount>& sizes, nn::WeightFile& file) {
   for (const auto& size : sizes) {
-    file.metadata[size.key] = std::to_string(in_range(size.key, shape.*size.member, 1, size.limit));
+    file.metadata[size.key] = std::to_string(in_range(size.key, shape.*size.member, size.least, size.limit));
   }
 }
 
 }  // namespace
+
+ActivityShape ActivityShape::read(const nn::WeightFile& file) {
+  file.expect_format(kActivityFormat, kModelVersion);
+  return read_sizes(file, kActivitySizes);
+}
+
+void ActivityShape::write(nn::WeightFile& file) const { write_sizes(*this, kActivitySizes, file); }
 
 EncoderShape EncoderShape::read(const nn::WeightFile& file) { return read_sizes(file, kEncoderSizes); }
 

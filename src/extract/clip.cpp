@@ -1,18 +1,61 @@
 #include "extract/clip.hpp"
 
-#include "core/denormals.hpp"
 #include "core/trimmed_sink.hpp"
 #include "extract/model.hpp"
 
 namespace earshot::extract {
 namespace {
 
-std::vector<float> run(const SpectralNetwork<nn::EigenBackend>& network, std::span<const float> clip,
-                       int rate_multiple, const Voice::Impl& voice) {
-  const Matrix features = spectral_features(band_powers(clip, rate_multiple));
-  const Matrix masks = network(features, enrolment_cue(features, voice.reference), voice.embedding);
+const WaveformNetwork<nn::EigenBackend>* waveform_network(const Voice& voice) {
+  return std::get_if<WaveformNetwork<nn::EigenBackend>>(&voice.impl().model.impl().network);
+}
 
-  // Transforming the clip again is cheaper than keeping its spectra.
+}  // namespace
+
+ClipLayout clip_layout(const Model& model, int sample_rate_hz) {
+  const ExtractorShape& shape = model.impl().shape;
+  const bool spectral = shape.front_end == FrontEnd::kStft;
+  // The STFT can work at any multiple of the network's rate, and so keeps the band above 8 kHz.
+  const int rate_multiple = spectral ? (sample_rate_hz + kRateHz - 1) / kRateHz : 1;
+  const std::size_t waveform_reach = shape.reach() * kFilterStride + kFilterLengths.back();
+  const std::size_t margin_steps =
+      kFeatureReachSteps + (spectral ? shape.reach() : waveform_reach / kStepSamples);
+  const std::size_t margin = margin_steps * kStepSamples * rate_multiple;
+  return {rate_multiple, margin * (spectral && rate_multiple <= 3 ? 16 : 4), margin};
+}
+
+std::vector<float> extract_clip(std::span<const float> clip, int rate_multiple, const Voice& voice) {
+  if (const auto* network = waveform_network(voice)) {
+    const float level = std::sqrt(as_array(clip).square().mean());
+    const Matrix result =
+        (*network)(waveform_frames(clip) / (level + 1e-9F), voice.impl().embedding).front() * level;
+    return {result.data(), result.data() + clip.size()};
+  }
+  // Transforming the clip twice is cheaper than keeping its spectra.
+  const Matrix features = spectral_features(band_powers(clip, rate_multiple));
+  return apply_masks(clip, rate_multiple, voice_masks(clip, features, 0, features.rows(), voice));
+}
+
+Matrix voice_masks(std::span<const float> clip, const Matrix& features, Eigen::Index first_step,
+                   Eigen::Index steps, const Voice& voice) {
+  const Voice::Impl& known = voice.impl();
+  if (waveform_network(voice) == nullptr) {
+    const Matrix part = features.middleRows(first_step, steps);
+    return std::get<0>(known.model.impl().network)(part, enrolment_cue(part, known.reference),
+                                                   known.embedding)
+        .target;
+  }
+  std::vector<float> part(steps * kStepSamples);
+  const auto rest = clip.subspan(std::min<std::size_t>(first_step * kStepSamples, clip.size()));
+  std::copy_n(rest.begin(), std::min(rest.size(), part.size()), part.begin());
+  const Matrix share =
+      (band_powers(extract_clip(part, 1, voice)).array() / (band_powers(part).array() + 1e-20F))
+          .sqrt()
+          .min(1.F);
+  return Eigen::Map<const Matrix>(share.data(), steps, kStepFeatures);
+}
+
+std::vector<float> apply_masks(std::span<const float> clip, int rate_multiple, const Matrix& masks) {
   const StftShape shape = stft_at(rate_multiple);
   std::vector<float> result;
   result.reserve(clip.size());
@@ -24,42 +67,13 @@ std::vector<float> run(const SpectralNetwork<nn::EigenBackend>& network, std::sp
   const auto on_frame = [&](Spectrum spectrum) {
     spread_over_bins(rest.first(kBands), gains);
     rest = rest.subspan(kBands);
-    as_array(spectrum) *= gains;
+    for (Eigen::Index bin = 0; bin < gains.size(); ++bin) spectrum[bin] *= gains[bin];
     sink(synthesizer.push(spectrum));
   };
   StftAnalyzer analyzer(shape, 1);
-  analyzer.push(clip, on_frame);
+  analyzer.push(without_offset(clip), on_frame);
   analyzer.finish(on_frame);
   return result;
-}
-
-std::vector<float> run(const WaveformNetwork<nn::EigenBackend>& network, std::span<const float> clip,
-                       int /*rate_multiple*/, const Voice::Impl& voice) {
-  const float level = std::sqrt(as_array(clip).square().mean());
-  const Matrix result = network(waveform_frames(clip) / (level + 1e-9F), voice.embedding).front() * level;
-  return {result.data(), result.data() + clip.size()};
-}
-
-}  // namespace
-
-ClipLayout clip_layout(const Model& model, int sample_rate_hz) {
-  const ExtractorShape& shape = model.impl().shape;
-  const bool spectral = shape.front_end == FrontEnd::kStft;
-  // The STFT can work at any multiple of the network's rate, and so keeps the band above 8 kHz.
-  const int rate_multiple = spectral ? (sample_rate_hz + kRateHz - 1) / kRateHz : 1;
-  const std::size_t step = spectral ? kFramesPerStep * kFraming.hop * rate_multiple : kFilterStride;
-  const int front_end_reach = spectral
-                                  ? (kLevelReachFrames + 2 * kFraming.size / kFraming.hop) / kFramesPerStep
-                                  : kFilterLengths.back() / kFilterStride;
-  const std::size_t margin_steps = shape.reach() + front_end_reach;
-  return {rate_multiple, step * margin_steps * (spectral && rate_multiple <= 3 ? 16 : 6),
-          step * margin_steps};
-}
-
-std::vector<float> extract_clip(std::span<const float> clip, int rate_multiple, const Voice& voice) {
-  const FlushDenormals flush;
-  return std::visit([&](const auto& network) { return run(network, clip, rate_multiple, voice.impl()); },
-                    voice.impl().model.impl().network);
 }
 
 }  // namespace earshot::extract

@@ -1,22 +1,22 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
+#include "core/arrays.hpp"
 #include "earshot/extract/extractor.hpp"
+#include "extract/clip_stream.hpp"
 
 namespace earshot::extract {
 
-/// How a long recording is cut into clips for a model, in samples at the working rate.
-struct ClipLayout {
-  int rate_multiple = 1;   ///< The working rate over `kRateHz`.
-  std::size_t kept = 0;    ///< The middle of a clip, which goes into the result.
-  std::size_t margin = 0;  ///< On each side: all that the middle depends on.
-};
-
 ClipLayout clip_layout(const Model& model, int sample_rate_hz);
 
-/// Extracts `voice` from one clip of mono samples at the working rate.
+// These take one clip of mono samples at the working rate.
+
 std::vector<float> extract_clip(std::span<const float> clip, int rate_multiple, const Voice& voice);
+
+/// The voice's share of each band in some steps of a clip, in the layout of the clip's `features`.
+Matrix voice_masks(std::span<const float> clip, const Matrix& features, Eigen::Index first_step,
+                   Eigen::Index steps, const Voice& voice);
+
+/// Scales each band of each frame by its mask.
+std::vector<float> apply_masks(std::span<const float> clip, int rate_multiple, const Matrix& masks);
 
 }  // namespace earshot::extract

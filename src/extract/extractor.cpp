@@ -1,87 +1,82 @@
 #include "earshot/extract/extractor.hpp"
 
-#include <tbb/parallel_for.h>
+#include <algorithm>
 
-#include "core/check.hpp"
-#include "core/trimmed_sink.hpp"
-#include "earshot/core/resample.hpp"
+#include "core/stages.hpp"
 #include "extract/clip.hpp"
 #include "extract/model.hpp"
+#include "extract/track_output.hpp"
+#include "extract/tracks.hpp"
 
 namespace earshot::extract {
 namespace {
 
-/// Gathers a stream into overlapping clips, one for each thread, and passes on their middles in order.
-class ClipStream {
- public:
-  ClipStream(const Voice& voice, ClipLayout layout, int threads, AudioSink sink)
-      : voice_(voice), layout_(layout), threads_(threads), sink_(std::move(sink)) {}
+/// In less, people's turns say too little about their voices.
+constexpr double kMinConversationS = 30;
+/// With more of its speech overlapped, a timeline cannot be trusted.
+constexpr double kMaxOverlapShare = 0.42;
 
-  void push(std::span<const float> samples) {
-    pending_.insert(pending_.end(), samples.begin(), samples.end());
-    while (pending_.size() >= done_ + threads_ * layout_.kept + layout_.margin) run_clips();
-  }
-
-  void finish() {
-    while (done_ < pending_.size()) run_clips();
-  }
-
- private:
-  void run_clips() {
-    const std::size_t count = std::min(threads_, (pending_.size() - done_ + layout_.kept - 1) / layout_.kept);
-    std::vector<std::vector<float>> results(count);
-    const auto start_of = [&](std::size_t clip) {
-      return std::min(done_ + clip * layout_.kept, pending_.size());
+void extract_throughout(AudioSource& mixture, const Voice& voice, const AudioSink& sink, int threads,
+                        const Progress& progress) {
+  const int rate_hz = mixture.format().checked().sample_rate_hz;
+  const ClipLayout layout = clip_layout(voice.impl().model, rate_hz);
+  TrackOutput output(layout.rate_multiple, rate_hz, sink);
+  const auto work = [&](const Clip& clip) -> std::function<void()> {
+    return [&output, lead = clip.lead, kept = clip.kept,
+            samples = extract_clip(clip.samples, layout.rate_multiple, voice)] {
+      output.push(std::span(samples).subspan(lead, kept));
     };
-    const auto lead_of = [&](std::size_t clip) { return std::min(start_of(clip), layout_.margin); };
-    const auto run_clip = [&](std::size_t clip) {
-      const std::span<const float> to_end =
-          std::span(pending_).first(std::min(start_of(clip + 1) + layout_.margin, pending_.size()));
-      results[clip] =
-          extract_clip(to_end.subspan(start_of(clip) - lead_of(clip)), layout_.rate_multiple, voice_);
-    };
-    if (count == 1) {
-      run_clip(0);
-    } else {
-      tbb::parallel_for(std::size_t{0}, count, run_clip);
-    }
-    for (std::size_t clip = 0; clip < count; ++clip) {
-      sink_(std::span(results[clip]).subspan(lead_of(clip), start_of(clip + 1) - start_of(clip)));
-    }
-    const std::size_t lead = lead_of(count);
-    pending_.erase(pending_.begin(), pending_.begin() + static_cast<std::ptrdiff_t>(start_of(count) - lead));
-    done_ = lead;
-  }
+  };
+  for_each_clip(mixture, layout, threads, work, progress,
+                [&](std::int64_t frames) { output.end_at(frames); });
+  output.finish();
+}
 
-  Voice voice_;
-  ClipLayout layout_;
-  std::size_t threads_;
-  AudioSink sink_;
-  std::vector<float> pending_;
-  std::size_t done_ = 0;  ///< The first samples of `pending_`, which are kept only as the next clip's margin.
-};
+bool is_conversation(const Timeline& timeline) {
+  double spoken_s = 0;
+  double covered_s = 0;
+  double end_s = 0;
+  for (const Turn& turn : timeline) {
+    spoken_s += turn.end_s - turn.start_s;
+    covered_s += std::max(turn.end_s - std::max(turn.start_s, end_s), 0.0);
+    end_s = std::max(end_s, turn.end_s);
+  }
+  // With one speaker found, the timeline cannot show an overlap.
+  return speakers_of(timeline).size() > 1 && end_s >= kMinConversationS &&
+         spoken_s - covered_s <= kMaxOverlapShare * covered_s;
+}
+
+/// Returns false, with nothing written, unless the mixture is a conversation that `voice` takes part in.
+bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const AudioSink& sink, int threads,
+                               const Progress& progress) {
+  const Model& model = voice.impl().model;
+  Timeline timeline = find_speakers(mixture, {.model = model, .threads = threads}, stage(progress, 0, 0.3));
+  if (!is_conversation(timeline)) return false;
+  const Voices voices = estimate_voices(mixture, timeline, model, stage(progress, 0.3, 0.4));
+  const auto matches = name_speakers(timeline, voices, {{"wanted", voice}});
+  if (matches.empty()) return false;
+  std::vector<std::string> speakers = speakers_of(timeline);
+  std::iter_swap(speakers.begin(), std::ranges::find(speakers, matches.begin()->first));
+  write_tracks(
+      mixture, {timeline, voices, speakers, 1},
+      [&](std::size_t /*speaker*/, std::span<const float> samples) { sink(samples); }, threads,
+      stage(progress, 0.4, 1));
+  return true;
+}
 
 }  // namespace
 
 void extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options,
              const Progress& progress) {
-  const AudioFormat format = mixture.format().checked();
-  const ClipLayout layout = clip_layout(voice.impl().model, format.sample_rate_hz);
-  Resampler to_working_rate({format.sample_rate_hz, 1}, layout.rate_multiple * kRateHz);
-  Resampler to_own_rate({layout.rate_multiple * kRateHz, 1}, format.sample_rate_hz);
-  TrimmedSink output(sink, 0);
-  ClipStream clips(voice, layout, in_range("the number of threads", options.threads, 1, 1024),
-                   [&](std::span<const float> samples) { output(to_own_rate.process(samples)); });
-  std::vector<float> mono;
-  const auto take = [&](std::span<const float> block) {
-    mix_down(block, format.channels, mono);
-    clips.push(to_working_rate.process(mono));
-  };
-  output.end_at(drain(mixture, take, progress));
-  clips.push(to_working_rate.finish());
-  clips.finish();
-  output(to_own_rate.finish());
-  output(std::vector<float>(output.missing()));  // two changes of rate may round the length down
+  const double seconds =
+      static_cast<double>(mixture.frames().value_or(INT64_MAX)) / mixture.format().sample_rate_hz;
+  const bool may_be_conversation = !mixture.is_live() && seconds >= kMinConversationS;
+  if (may_be_conversation) {
+    if (extract_from_conversation(mixture, voice, sink, options.threads, progress)) return;
+    mixture.rewind();
+  }
+  extract_throughout(mixture, voice, sink, options.threads,
+                     stage(progress, may_be_conversation ? 0.4 : 0, 1));
 }
 
 Audio extract(const Audio& mixture, const Voice& voice, const Options& options) {

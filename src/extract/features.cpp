@@ -11,7 +11,6 @@ constexpr int kCoarseWidth = 5;
 constexpr int kBandedBins = kFineBands + kCoarseBands * kCoarseWidth;
 
 constexpr float kCompression = 0.15F;
-constexpr float kTypicalFeature = 0.5F;
 
 Eigen::Map<const Matrix> by_frame(const Matrix& features) {
   return {features.data(), features.size() / kBands, kBands};
@@ -47,6 +46,16 @@ void spread_over_bins(std::span<const float> bands, Eigen::ArrayXf& bins) {
   bins.tail(bins.size() - kBandedBins) = as_array(bands).tail(kBandedBins / 2 / kCoarseWidth).mean();
 }
 
+std::vector<float> without_offset(std::span<const float> samples) {
+  constexpr double kOffsetShare = 1e-3;  // of the power
+  std::vector<float> centred(samples.begin(), samples.end());
+  const double sum = as_array(samples).cast<double>().sum();
+  const auto count = static_cast<double>(samples.size());
+  if (sum * sum > kOffsetShare * count * as_array(samples).cast<double>().square().sum())
+    as_array(centred) -= static_cast<float>(sum / count);
+  return centred;
+}
+
 Matrix band_powers(std::span<const float> samples, int rate_multiple) {
   Matrix powers = Matrix::Zero(frame_count(samples.size(), rate_multiple), kBands);
   Eigen::ArrayXf bins(kFraming.bins());
@@ -57,7 +66,7 @@ Matrix band_powers(std::span<const float> samples, int rate_multiple) {
     rest = rest.subspan(kBands);
   };
   StftAnalyzer analyzer(stft_at(rate_multiple), 1);
-  analyzer.push(samples, on_frame);
+  analyzer.push(without_offset(samples), on_frame);
   analyzer.finish(on_frame);
   return powers;
 }
@@ -96,34 +105,6 @@ Matrix waveform_frames(std::span<const float> samples) {
     std::copy_n(rest.begin(), std::min(std::ssize(rest), frames.cols()), frames.row(row).data());
   }
   return frames;
-}
-
-std::vector<float> without_pauses(std::span<const float> samples) {
-  constexpr Eigen::Index kBlock = kRateHz / 50;
-  constexpr Eigen::Index kKeptBlocks = 5;  // on each side of speech
-  constexpr float kSilentPower = 1e-8F;
-  const Eigen::Index blocks = std::ssize(samples) / kBlock;
-  if (blocks == 0) return {};
-  Eigen::ArrayXf power(blocks);
-  for (Eigen::Index block = 0; block < blocks; ++block) {
-    const Eigen::Array<float, kBlock, 1> part = as_array(samples.subspan(block * kBlock, kBlock));
-    power[block] = (part - part.mean()).square().mean();
-  }
-  // Speech is within 25 dB of the loud blocks: not of the loudest, which may be a click.
-  std::vector<float> sounding;
-  std::ranges::copy_if(power, std::back_inserter(sounding), [](float value) { return value > kSilentPower; });
-  if (sounding.empty()) return {};
-  const auto loud = sounding.begin() + std::ssize(sounding) * 19 / 20;
-  std::ranges::nth_element(sounding, loud);
-  const float threshold = std::max(*loud * 3e-3F, kSilentPower);
-  std::vector<float> speech;
-  for (Eigen::Index block = 0; block < blocks; ++block) {
-    const Eigen::Index first = std::max<Eigen::Index>(block - kKeptBlocks, 0);
-    if (power.segment(first, std::min(block + kKeptBlocks + 1, blocks) - first).maxCoeff() < threshold)
-      continue;
-    speech.insert(speech.end(), samples.begin() + block * kBlock, samples.begin() + (block + 1) * kBlock);
-  }
-  return speech;
 }
 
 }  // namespace earshot::extract

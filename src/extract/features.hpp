@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -20,8 +21,14 @@ inline constexpr int kBands = 256;
 /// A network takes two frames a step, which halves its work.
 inline constexpr int kFramesPerStep = 2;
 inline constexpr int kStepFeatures = kFramesPerStep * kBands;
+/// Features are compressed powers less this, which centres them.
+inline constexpr float kTypicalFeature = 0.5F;
 /// Features are relative to the mean power of this many frames each way: 1.5 s.
 inline constexpr int kLevelReachFrames = 94;
+
+/// The steps each way that a step of the features, and the samples that its masks give, depend on.
+inline constexpr int kFeatureReachSteps =
+    (kLevelReachFrames + 2 * kFraming.size / kFraming.hop) / kFramesPerStep;
 
 /// The SpEx+ filter lengths and their common stride, in samples.
 inline constexpr std::array<int, 3> kFilterLengths{40, 160, 320};
@@ -32,6 +39,16 @@ constexpr StftShape stft_at(int rate_multiple) {
   return {kFraming.size * rate_multiple, kFraming.hop * rate_multiple};
 }
 
+inline constexpr int kStepSamples = kFramesPerStep * kFraming.hop;
+inline constexpr double kStepS = static_cast<double>(kStepSamples) / kRateHz;
+
+/// When a step starts. Its frames are centred in it, so the first starts before the audio does.
+constexpr double start_of_step_s(std::int64_t step) {
+  return static_cast<double>(step * kStepSamples - (kFraming.size - kFraming.hop) / 2) / kRateHz;
+}
+/// The step whose start is nearest to a time.
+inline std::int64_t step_at(double time_s) { return std::llround((time_s - start_of_step_s(0)) / kStepS); }
+
 /// The number of frames that the STFT gives for this many samples, rounded up to whole steps.
 Eigen::Index frame_count(std::size_t samples, int rate_multiple = 1);
 
@@ -41,7 +58,10 @@ void sum_into_bands(const Eigen::ArrayXf& bins, std::span<float> bands);
 /// Gives each bin the gain of its band. Bins above 8 kHz follow the octave below.
 void spread_over_bins(std::span<const float> bands, Eigen::ArrayXf& bins);
 
-/// A row of `kBands` powers for each frame.
+/// Less their mean, if that is an offset large enough to matter.
+std::vector<float> without_offset(std::span<const float> samples);
+
+/// A row of `kBands` powers for each frame, `without_offset`.
 Matrix band_powers(std::span<const float> samples, int rate_multiple = 1);
 
 /// Compresses band powers, whatever their level, to a row of `kStepFeatures` for each step.
@@ -52,8 +72,5 @@ Matrix enrolment_cue(const Matrix& mixture, const Matrix& enrolment);
 
 /// A row for each stride, of the samples from there on that the longest filter covers.
 Matrix waveform_frames(std::span<const float> samples);
-
-/// Cuts pauses down to 0.2 s. Nothing is left of audio that stays below −80 dBFS.
-std::vector<float> without_pauses(std::span<const float> samples);
 
 }  // namespace earshot::extract

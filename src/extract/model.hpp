@@ -7,10 +7,21 @@
 
 namespace earshot::extract {
 
+/// Above this, two voices are taken for one person.
+inline constexpr float kSamePersonSimilarity = 0.5F;
+
+/// Chance in the mean embedding of little speech makes it seem less like any other than it is. This undoes
+/// that.
+float similarity_without_chance(float cosine, float first_s, float second_s);
+
+/// Throws past `kMaxEnrolmentS`.
+void check_enrolment_length(double seconds);
+
 struct Model::Impl {
   explicit Impl(nn::WeightFile file);
 
   ExtractorShape shape;
+  int embedding_size;
   SpeakerEncoder<nn::EigenBackend> encoder;
   Network<nn::EigenBackend> network;
 };

@@ -9,46 +9,38 @@
 
 namespace earshot::extract {
 
-/// The speaker extractor: stacks of temporal convolution blocks. The embedding scales and shifts the
-/// channels on their way into each stack.
+/// A stack of temporal convolution blocks. The embedding scales and shifts the channels on their way in.
 template <class Backend>
-class SteeredStacks {
+class SteeredStack {
  public:
   using Tensor = typename Backend::Tensor;
 
-  SteeredStacks(typename Backend::Parameters& parameters, const ExtractorShape& shape, int embedding) {
-    for (int index = 0; index < shape.stacks; ++index) {
-      const std::string name = "extractor.stack" + std::to_string(index);
-      Stack stack{.scale = {parameters, name + ".scale", embedding, shape.channels, 0.2F, 1},
-                  .shift = {parameters, name + ".shift", embedding, shape.channels, 0.1F}};
-      for (int block = 0; block < shape.blocks; ++block) {
-        stack.blocks.emplace_back(parameters, name + ".block" + std::to_string(block), shape.channels,
-                                  shape.hidden, 1 << block);
-      }
-      stacks_.push_back(std::move(stack));
+  SteeredStack(typename Backend::Parameters& parameters, const std::string& name, const ExtractorShape& shape,
+               int embedding)
+      : scale_(parameters, name + ".scale", embedding, shape.channels, 0.2F, 1),
+        shift_(parameters, name + ".shift", embedding, shape.channels, 0.1F) {
+    for (int block = 0; block < shape.blocks; ++block) {
+      blocks_.emplace_back(parameters, name + ".block" + std::to_string(block), shape.channels, shape.hidden,
+                           1 << block);
     }
   }
 
   Tensor operator()(Tensor steps, const Tensor& embedding) const {
-    for (const Stack& stack : stacks_) {
-      steps =
-          Backend::add(Backend::multiply(std::move(steps), stack.scale(embedding)), stack.shift(embedding));
-      for (const auto& block : stack.blocks) steps = block(steps);
-    }
-    return Backend::normalize(std::move(steps));
+    steps = Backend::add(Backend::multiply(std::move(steps), scale_(embedding)), shift_(embedding));
+    for (const auto& block : blocks_) steps = block(steps);
+    return steps;
   }
 
  private:
-  struct Stack {
-    nn::Linear<Backend> scale;
-    nn::Linear<Backend> shift;
-    std::vector<nn::TemporalBlock<Backend>> blocks;
-  };
-
-  std::vector<Stack> stacks_;
+  nn::Linear<Backend> scale_;
+  nn::Linear<Backend> shift_;
+  std::vector<nn::TemporalBlock<Backend>> blocks_;
 };
 
-/// The extractor with the STFT front end.
+inline std::string stack_name(int index) { return "extractor.stack" + std::to_string(index); }
+
+/// The extractor with the STFT front end. The stacks are too narrow to carry every harmonic, so each adds to
+/// a draft of the mask, and the next reads the mixture again through that draft.
 template <class Backend>
 class SpectralNetwork {
  public:
@@ -57,28 +49,63 @@ class SpectralNetwork {
   SpectralNetwork(typename Backend::Parameters& parameters, const ExtractorShape& shape, int embedding)
       : mixture_(parameters, "extractor.mixture", kStepFeatures, shape.channels, 3),
         cue_(parameters, "extractor.cue", kStepFeatures, shape.channels),
-        stacks_(parameters, shape, embedding),
+        floor_(
+            Backend::parameter(parameters, "extractor.floor", 1, kStepFeatures, {.mean = kTypicalFeature})),
+        last_(parameters, stack_name(shape.stacks - 1), shape, embedding),
         mask_(parameters, "extractor.mask", shape.channels, kStepFeatures, 0.1F),
         mixture_slope_(parameters, "extractor.mixture_slope", shape.channels, kStepFeatures, 0.1F),
-        cue_slope_(parameters, "extractor.cue_slope", shape.channels, kStepFeatures, 0.1F) {}
+        cue_slope_(parameters, "extractor.cue_slope", shape.channels, kStepFeatures, 0.1F),
+        draft_slope_(parameters, "extractor.draft_slope", shape.channels, kStepFeatures, 0.02F, 1) {
+    for (int index = 0; index + 1 < shape.stacks; ++index) {
+      const std::string name = stack_name(index);
+      drafts_.push_back({.stack = {parameters, name, shape, embedding},
+                         .write = {parameters, name + ".write", shape.channels, kStepFeatures, 0.1F},
+                         .read = {parameters, name + ".read", kStepFeatures, shape.channels}});
+    }
+  }
 
-  /// The target's share of each band, from `spectral_features` and `enrolment_cue`, in their layout.
-  Tensor operator()(const Tensor& mixture, const Tensor& cue, const Tensor& embedding) const {
-    const Tensor steps = stacks_(Backend::add(mixture_(mixture), cue_(cue)), embedding);
-    // The stacks are too narrow to carry every harmonic, so they also say how the mask follows the inputs'
-    // detail.
-    const Tensor detail = Backend::add(Backend::multiply(mixture_slope_(steps), mixture),
-                                       Backend::multiply(cue_slope_(steps), cue));
-    return Backend::sigmoid(Backend::add(mask_(steps), detail));
+  struct Masks {
+    Tensor target;  ///< The target's share of each band.
+    Tensor draft;   ///< One voice's share. Training lets it be either, which sharpens it sooner.
+  };
+
+  /// From `spectral_features` and `enrolment_cue`, in their layout.
+  Masks operator()(const Tensor& mixture, const Tensor& cue, const Tensor& embedding) const {
+    const Tensor loudness = Backend::add(mixture, floor_);
+    Tensor steps = Backend::add(mixture_(mixture), cue_(cue));
+    Tensor logits;
+    Tensor draft;
+    for (const Draft& stage : drafts_) {
+      steps = stage.stack(std::move(steps), embedding);
+      Tensor more = stage.write(Backend::normalize(steps));
+      logits = &stage == &drafts_.front() ? std::move(more) : Backend::add(std::move(more), logits);
+      draft = Backend::sigmoid(logits);
+      steps = Backend::add(std::move(steps), stage.read(Backend::multiply(draft, loudness)));
+    }
+    // The last stack says how the mask follows the draft, which it may turn over, and the inputs' detail.
+    steps = Backend::normalize(last_(std::move(steps), embedding));
+    logits = Backend::add(mask_(steps), Backend::multiply(draft_slope_(steps), logits));
+    logits = Backend::add(std::move(logits), Backend::multiply(mixture_slope_(steps), mixture));
+    logits = Backend::add(std::move(logits), Backend::multiply(cue_slope_(steps), cue));
+    return {Backend::sigmoid(std::move(logits)), std::move(draft)};
   }
 
  private:
+  struct Draft {
+    SteeredStack<Backend> stack;
+    nn::Linear<Backend> write;
+    nn::Linear<Backend> read;
+  };
+
   nn::Linear<Backend> mixture_;
   nn::Linear<Backend> cue_;
-  SteeredStacks<Backend> stacks_;
+  Tensor floor_;
+  std::vector<Draft> drafts_;
+  SteeredStack<Backend> last_;
   nn::Linear<Backend> mask_;
   nn::Linear<Backend> mixture_slope_;
   nn::Linear<Backend> cue_slope_;
+  nn::Linear<Backend> draft_slope_;
 };
 
 /// The extractor with the multi-scale encoder and decoder of Ge et al., "SpEx+".
@@ -89,8 +116,9 @@ class WaveformNetwork {
 
   WaveformNetwork(typename Backend::Parameters& parameters, const ExtractorShape& shape, int embedding)
       : bottleneck_(parameters, "extractor.bottleneck",
-                    static_cast<int>(kFilterLengths.size()) * shape.filters, shape.channels),
-        stacks_(parameters, shape, embedding) {
+                    static_cast<int>(kFilterLengths.size()) * shape.filters, shape.channels) {
+    for (int index = 0; index < shape.stacks; ++index)
+      stacks_.emplace_back(parameters, stack_name(index), shape, embedding);
     for (const int length : kFilterLengths) {
       const std::string name = "extractor.scale" + std::to_string(length);
       scales_.push_back({.length = length,
@@ -109,7 +137,9 @@ class WaveformNetwork {
       encoded.push_back(Backend::relu(scale.encoder(Backend::first_channels(frames, scale.length))));
       joined = encoded.size() == 1 ? encoded.back() : Backend::join(joined, encoded.back());
     }
-    const Tensor steps = stacks_(bottleneck_(Backend::normalize(std::move(joined))), embedding);
+    Tensor steps = bottleneck_(Backend::normalize(std::move(joined)));
+    for (const auto& stack : stacks_) steps = stack(std::move(steps), embedding);
+    steps = Backend::normalize(std::move(steps));
     std::vector<Tensor> decoded;
     for (std::size_t i = 0; i < scales_.size(); ++i) {
       const Tensor masked = Backend::multiply(Backend::relu(scales_[i].mask(steps)), encoded[i]);
@@ -128,7 +158,7 @@ class WaveformNetwork {
 
   std::vector<Scale> scales_;
   nn::Linear<Backend> bottleneck_;
-  SteeredStacks<Backend> stacks_;
+  std::vector<SteeredStack<Backend>> stacks_;
 };
 
 template <class Backend>

@@ -29,19 +29,26 @@ class SpeakerEncoder {
   }
 
   /// One row, with a mean square of 1, from `spectral_features`.
-  Tensor operator()(const Tensor& features) const {
-    Tensor steps = Backend::relu(convolution_(features));
-    for (const auto& block : blocks_) steps = block(steps);
-    steps = Backend::relu(expand_(Backend::normalize(steps)));
-    return Backend::normalize(embed_(Backend::statistics(steps, attention(steps))));  // eqs. 5 and 6
+  Tensor operator()(const Tensor& features) const { return pool(steps(features)); }
+
+  /// The first half of that: X, with a row for each step.
+  [[nodiscard]] Tensor steps(const Tensor& features) const {
+    Tensor hidden = Backend::relu(convolution_(features));
+    for (const auto& block : blocks_) hidden = block(hidden);
+    return Backend::relu(expand_(Backend::normalize(hidden)));
+  }
+
+  /// The second half, for any rows of X: eqs. 5 and 6, and the embedding.
+  [[nodiscard]] Tensor pool(const Tensor& rows) const {
+    return Backend::normalize(embed_(Backend::statistics(rows, attention(rows))));
   }
 
  private:
   static constexpr int kAttentionWidth = 64;
 
   /// Eqs. 3 and 4. The part of W that acts on the mean and deviation is applied once, not at each step.
-  [[nodiscard]] Tensor attention(const Tensor& steps) const {
-    const Tensor projected = Backend::add(attend_step_(steps), attend_context_(Backend::statistics(steps)));
+  [[nodiscard]] Tensor attention(const Tensor& rows) const {
+    const Tensor projected = Backend::add(attend_step_(rows), attend_context_(Backend::statistics(rows)));
     return Backend::softmax_over_time(score_(Backend::tanh(projected)));
   }
 

@@ -1,5 +1,6 @@
 #include "core/check.hpp"
 #include "core/denormals.hpp"
+#include "core/pauses.hpp"
 #include "earshot/core/resample.hpp"
 #include "extract/model.hpp"
 
@@ -9,18 +10,13 @@ namespace {
 /// The cue's cost grows with the reference, so a longer enrolment is thinned to these 10 s.
 constexpr Eigen::Index kMaxReferenceSteps = 312;
 
-void check_length(double seconds) {
-  if (seconds > kMaxEnrolmentS)
-    fail("the enrolment lasts over ", kMaxEnrolmentS, " s; 10 to 30 s are enough");
-}
-
 std::vector<float> speech_of(std::span<const Audio> enrolments) {
   std::vector<float> speech;
   double seconds = 0;
   for (const Audio& enrolment : enrolments) {
     const MemorySource checked(enrolment);
-    check_length(seconds += enrolment.seconds());
-    std::vector<float> part = without_pauses(to_mono(enrolment, kRateHz));
+    check_enrolment_length(seconds += enrolment.seconds());
+    std::vector<float> part = without_pauses(without_offset(to_mono(enrolment, kRateHz)));
     if (part.empty()) continue;
     as_array(part) /= std::sqrt(as_array(part).square().mean());
     speech.insert(speech.end(), part.begin(), part.end());
@@ -33,6 +29,11 @@ std::vector<float> speech_of(std::span<const Audio> enrolments) {
 }
 
 }  // namespace
+
+void check_enrolment_length(double seconds) {
+  if (seconds > kMaxEnrolmentS)
+    fail("the enrolment lasts over ", kMaxEnrolmentS, " s; 10 to 30 s are enough");
+}
 
 Voice::Voice(std::span<const Audio> enrolments, const Model& model) {
   const FlushDenormals flush;
@@ -48,17 +49,6 @@ float Voice::similarity(const Voice& other) const {
   if (&impl_->model.impl() != &other.impl_->model.impl())
     fail("voices of different models cannot be compared");
   return impl_->embedding.row(0).normalized().dot(other.impl_->embedding.row(0).normalized());
-}
-
-Audio read_enrolment(AudioSource& source) {
-  Audio enrolment{.format = {source.format().sample_rate_hz, 1}};
-  std::vector<float> mono;
-  drain(source, [&](std::span<const float> block) {
-    mix_down(block, source.format().channels, mono);
-    enrolment.samples.insert(enrolment.samples.end(), mono.begin(), mono.end());
-    check_length(enrolment.seconds());
-  });
-  return enrolment;
 }
 
 }  // namespace earshot::extract

@@ -1,5 +1,7 @@
 #include "nn/eigen_backend.hpp"
 
+#include "nn/matrix_product.hpp"
+
 namespace earshot::nn {
 
 void convolve_step(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps, int dilation,
@@ -18,38 +20,61 @@ void gated_convolution(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<c
   }
 }
 
-Matrix EigenBackend::linear(const Matrix& input, const Matrix& weight, const Matrix& bias) {
-  Matrix output(input.rows(), weight.cols());
-  output.rowwise() = bias.row(0);
-  output.noalias() += input * weight;
+template <class Rows>
+Rows CausalBackend<Rows>::linear(const Rows& input, const Matrix& weight, const Matrix& bias) {
+  Rows output(input.rows(), weight.cols());
+  multiply_and_add(input, weight, bias, output);
   return output;
 }
 
-Matrix EigenBackend::relu(Matrix input) {
+template <class Rows>
+Rows CausalBackend<Rows>::relu(Rows input) {
   input = input.cwiseMax(0.F);
   return input;
 }
 
-Matrix EigenBackend::sigmoid(Matrix input) {
+template <class Rows>
+Rows CausalBackend<Rows>::sigmoid(Rows input) {
   input = input.array().logistic();
   return input;
 }
 
-Matrix EigenBackend::tanh(Matrix input) {
-  input = input.array().tanh();
+template <class Rows>
+Rows CausalBackend<Rows>::add(Rows left, const Rows& right) {
+  for (Eigen::Index step = 0; step < left.rows(); ++step)
+    left.row(step) += right.row(right.rows() == 1 ? 0 : step);
+  return left;
+}
+
+template <class Rows>
+Rows CausalBackend<Rows>::multiply(Rows left, const Rows& right) {
+  for (Eigen::Index step = 0; step < left.rows(); ++step) {
+    left.row(step).array() *= right.row(right.rows() == 1 ? 0 : step).array();
+  }
+  return left;
+}
+
+template <class Rows>
+Rows CausalBackend<Rows>::normalize(Rows input) {
+  for (auto row : input.rowwise()) row *= 1 / std::sqrt(row.array().square().mean() + kVarianceFloor);
   return input;
 }
 
-Matrix EigenBackend::add(Matrix left, const Matrix& right) {
-  for (Eigen::Index step = 0; step < left.rows(); ++step) left.row(step) += right.row(step % right.rows());
-  return left;
+template <class Rows>
+Rows CausalBackend<Rows>::follow(Rows values, const Rows& rates, State& state) {
+  if (state.size() == 0) state.setZero(values.cols());
+  for (Eigen::Index step = 0; step < values.rows(); ++step) {
+    values.row(step) = state += rates.row(step).cwiseProduct(values.row(step) - state);
+  }
+  return values;
 }
 
-Matrix EigenBackend::multiply(Matrix left, const Matrix& right) {
-  for (Eigen::Index step = 0; step < left.rows(); ++step) {
-    left.row(step).array() *= right.row(step % right.rows()).array();
-  }
-  return left;
+template struct CausalBackend<Matrix>;
+template struct CausalBackend<StreamBackend::Tensor>;
+
+Matrix EigenBackend::tanh(Matrix input) {
+  input = input.array().tanh();
+  return input;
 }
 
 Matrix EigenBackend::join(const Matrix& left, const Matrix& right) {
@@ -59,11 +84,6 @@ Matrix EigenBackend::join(const Matrix& left, const Matrix& right) {
 }
 
 Matrix EigenBackend::first_channels(const Matrix& input, int count) { return input.leftCols(count); }
-
-Matrix EigenBackend::normalize(Matrix input) {
-  for (auto row : input.rowwise()) row *= 1 / std::sqrt(row.array().square().mean() + kVarianceFloor);
-  return input;
-}
 
 Matrix EigenBackend::gated_convolution(const Matrix& input, const Matrix& taps, int dilation) {
   Matrix output(input.rows(), input.cols() / 2);

@@ -6,27 +6,45 @@
 
 namespace earshot::nn {
 
-/// The layer operations, for inference. A tensor has a row for each time step and a column for each channel.
-struct EigenBackend {
-  using Tensor = Matrix;
+/// The layer operations that a causal network needs, for inference. A tensor has a row for each time step and
+/// a column for each channel.
+template <class Rows>
+struct CausalBackend {
+  using Tensor = Rows;
+  using Weight = Matrix;
   using Parameters = WeightFile;
+  /// What `follow` carries from call to call. It starts empty.
+  using State = Eigen::Matrix<float, 1, Eigen::Dynamic, Eigen::RowMajor, 1, Rows::MaxColsAtCompileTime>;
 
-  static Tensor parameter(Parameters& file, const std::string& name, int rows, int columns, Init /*unused*/) {
+  static Weight parameter(Parameters& file, const std::string& name, int rows, int columns, Init /*unused*/) {
     return file.take(name, rows, columns);
   }
 
-  static Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias);
+  static Tensor linear(const Tensor& input, const Weight& weight, const Weight& bias);
   static Tensor relu(Tensor input);
   static Tensor sigmoid(Tensor input);
-  static Tensor tanh(Tensor input);
   /// In these two, a `right` of one row is repeated over time.
   static Tensor add(Tensor left, const Tensor& right);
   static Tensor multiply(Tensor left, const Tensor& right);
+  /// Scales each step to a mean square of 1.
+  static Tensor normalize(Tensor input);
+  /// A recursive average: at each step the state, which starts at zero, moves toward `values` by `rates`.
+  static Tensor follow(Tensor values, const Tensor& rates, State& state);
+};
+
+inline constexpr int kMaxStreamSteps = 12;
+inline constexpr int kMaxStreamChannels = 256;
+
+/// For an audio path: its tensors live on the stack.
+using StreamBackend = CausalBackend<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor,
+                                                  kMaxStreamSteps, kMaxStreamChannels>>;
+
+/// All layer operations, on tensors of any size.
+struct EigenBackend : CausalBackend<Matrix> {
+  static Tensor tanh(Tensor input);
   /// Side by side, along the channels.
   static Tensor join(const Tensor& left, const Tensor& right);
   static Tensor first_channels(const Tensor& input, int count);
-  /// Scales each step to a mean square of 1.
-  static Tensor normalize(Tensor input);
   /// Filters each channel with its column of `taps`, at `dilation` steps before, now and after.
   /// Then the first half of the channels, rectified, multiplies the second half.
   static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);

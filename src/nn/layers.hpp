@@ -32,8 +32,8 @@ class Linear {
   Tensor operator()(const Tensor& input) const { return Backend::linear(input, weight_, bias_); }
 
  private:
-  Tensor weight_;
-  Tensor bias_;
+  typename Backend::Weight weight_;
+  typename Backend::Weight bias_;
 };
 
 /// A residual block of temporal convolution: widen, filter each channel over three steps, gate, and narrow.
@@ -62,6 +62,33 @@ class TemporalBlock {
   Tensor taps_;
   Linear<Backend> narrow_;
   int dilation_;
+};
+
+/// A residual block that remembers: each channel averages a value at a rate that the input sets, and a gate
+/// reads it out. After Feng et al., "Were RNNs All We Needed?". No product waits for the last step, so steps
+/// go in batches.
+template <class Backend>
+class RecurrentBlock {
+ public:
+  using Tensor = typename Backend::Tensor;
+
+  RecurrentBlock(typename Backend::Parameters& parameters, const std::string& name, int channels)
+      : value_(parameters, name + ".value", channels, channels),
+        rate_(parameters, name + ".rate", channels, channels, 1.5F, -1),
+        gate_(parameters, name + ".gate", channels, channels, 1, 0.3F),
+        output_(parameters, name + ".output", channels, channels, 0.5F) {}
+
+  Tensor operator()(const Tensor& input, typename Backend::State& state) const {
+    const Tensor normal = Backend::normalize(input);
+    const Tensor memory = Backend::follow(value_(normal), Backend::sigmoid(rate_(normal)), state);
+    return Backend::add(output_(Backend::multiply(Backend::relu(gate_(normal)), memory)), input);
+  }
+
+ private:
+  Linear<Backend> value_;
+  Linear<Backend> rate_;
+  Linear<Backend> gate_;
+  Linear<Backend> output_;
 };
 
 }  // namespace earshot::nn

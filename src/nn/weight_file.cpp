@@ -1,11 +1,13 @@
 #include "nn/weight_file.hpp"
 
 #include <bit>
+#include <boost/crc.hpp>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "core/check.hpp"
+#include "core/file_errors.hpp"
 #include "core/text.hpp"
+#include "earshot/core/files.hpp"
 
 namespace earshot::nn {
 namespace {
@@ -15,6 +17,13 @@ static_assert(std::endian::native == std::endian::little, "safetensors files are
 using Json = nlohmann::json;
 constexpr std::size_t kLengthBytes = 8;
 constexpr std::size_t kMaxHeaderBytes = 1 << 22;
+constexpr const char* kChecksumKey = "crc32";
+
+std::string checksum_of(std::string_view data) {
+  boost::crc_32_type checksum;
+  checksum.process_bytes(data.data(), data.size());
+  return std::to_string(checksum.checksum());
+}
 
 template <class Stored>
 void decode(std::string_view bytes, Matrix& matrix) {
@@ -54,9 +63,7 @@ Matrix parse_tensor(const std::string& name, const Json& entry, std::string_view
   return matrix;
 }
 
-}  // namespace
-
-WeightFile WeightFile::parse(std::string_view bytes) {
+WeightFile parse_file(std::string_view bytes, bool verify) {
   std::uint64_t header_bytes = 0;
   bytes.copy(reinterpret_cast<char*>(&header_bytes), kLengthBytes);
   if (header_bytes > kMaxHeaderBytes || kLengthBytes + header_bytes > bytes.size()) {
@@ -77,7 +84,18 @@ WeightFile WeightFile::parse(std::string_view bytes) {
   } catch (const Json::exception& error) {
     fail("its header is damaged: ", error.what());
   }
+  const auto checksum = file.metadata.extract(kChecksumKey);
+  if (verify && checksum && checksum.mapped() != checksum_of(data))
+    fail("it is damaged: its checksum does not match");
   return file;
+}
+
+}  // namespace
+
+WeightFile WeightFile::parse(std::string_view bytes) { return parse_file(bytes, false); }
+
+WeightFile WeightFile::read(const std::filesystem::path& path) {
+  return naming(path, [&] { return parse_file(read_file(path), true); });
 }
 
 std::string WeightFile::serialize(Precision precision) const {
@@ -91,6 +109,7 @@ std::string WeightFile::serialize(Precision precision) const {
                     {"shape", {matrix.rows(), matrix.cols()}},
                     {"data_offsets", {begin, data.size()}}};
   }
+  header["__metadata__"][kChecksumKey] = checksum_of(data);
   std::string text = header.dump();
   text.resize((text.size() + 7) / 8 * 8, ' ');
   const std::uint64_t header_bytes = text.size();

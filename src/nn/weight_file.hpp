@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ struct WeightFile {
 
   /// Throws the cause if `bytes` are not a whole file of finite F16 or F32 matrices.
   static WeightFile parse(std::string_view bytes);
+  /// `parse`, for a user's file: it must also match its checksum, if it has one. Errors name the file.
+  static WeightFile read(const std::filesystem::path& path);
   [[nodiscard]] std::string serialize(Precision precision) const;
 
   void set_format(const std::string& format, int version);

@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 #include "extract/speaker_encoder.hpp"
-#include "train/acoustics.hpp"
+#include "train/data.hpp"
 #include "train/loop.hpp"
 #include "train/losses.hpp"
 #include "train/mix_mask.hpp"
@@ -44,7 +44,7 @@ Batch draw_batch(const Corpus& corpus, const Acoustics& acoustics, std::size_t l
     };
     const auto utterance = [&] {
       Samples speech = say(speaker, kSpeedsPercent.at(speed));
-      acoustics.degrade(speech, 0.8, random);
+      acoustics.degrade(speech, 1, random);
       return speech;
     };
     const bool in_group = member < kSpeakersInGroup;
@@ -121,7 +121,7 @@ Outcome train_encoder(const DataOptions& data, const RunOptions& run, const extr
     const at::Tensor embeddings = encoder(to_batch(batch.features, device)).squeeze(1);
     const at::Tensor labels = at::tensor(batch.labels, at::kLong).to(device);
     return contrastive_loss(embeddings.narrow(0, 0, std::int64_t{kSpeakersInGroup} * kSamplesOfSpeaker))
-        .add(classification_loss(embeddings, centres, labels, std::min(0.4 * progress, 0.2)));
+        .add(classification_loss(embeddings, centres, labels, std::min(progress, 0.2)));
   };
   task.validate = [&] {
     return "equal error rate " +

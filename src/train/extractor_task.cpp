@@ -21,6 +21,7 @@ at::Tensor energy_of(const at::Tensor& signals) { return signals.square().sum({1
 struct Estimates {
   std::vector<at::Tensor> outputs;  ///< The result, then any that only help training.
   std::vector<double> weights;
+  at::Tensor either_voice;  ///< If it is defined: an output that may be the target, or all the rest.
   at::Tensor mixture;
   at::Tensor target;
   at::Tensor unreachable;  ///< Each target's energy that is not in `target`, since no output can match it.
@@ -69,13 +70,6 @@ Bands bands_of(const Mixture& example) {
   return bands;
 }
 
-template <class Items, class Function>
-at::Tensor batch_of(const Items& items, at::Device device, const Function& function) {
-  std::vector<Matrix> matrices;
-  for (const auto& item : items) matrices.push_back(std::invoke(function, item));
-  return to_batch(matrices, device);
-}
-
 Estimates estimate(const SpectralNetwork<TorchBackend>& network, const std::vector<Mixture>& examples,
                    const std::vector<Matrix>& enrolments, const at::Tensor& embeddings) {
   const at::Device device = embeddings.device();
@@ -87,9 +81,10 @@ Estimates estimate(const SpectralNetwork<TorchBackend>& network, const std::vect
     cues.push_back(enrolment_cue(features.back(), enrolments[i]));
   }
   const at::Tensor magnitude = batch_of(bands, device, &Bands::magnitude);
-  const at::Tensor masks = network(to_batch(features, device), to_batch(cues, device), embeddings);
-  return {.outputs = {masks.view_as(magnitude).mul(magnitude)},
+  const auto masks = network(to_batch(features, device), to_batch(cues, device), embeddings);
+  return {.outputs = {masks.target.view_as(magnitude).mul(magnitude)},
           .weights = {1},
+          .either_voice = masks.draft.view_as(magnitude).mul(magnitude),
           .mixture = magnitude,
           .target = batch_of(bands, device, &Bands::target_along),
           .unreachable = batch_of(bands, device, &Bands::unreachable).flatten()};
@@ -187,7 +182,14 @@ Outcome train_extractor(const DataOptions& data, const RunOptions& run, const Ex
                                       options.absent_weight),
                       batch.weights[i]);
     }
-    return loss;
+    if (!batch.either_voice.defined()) return loss;
+    const at::Tensor error_energy =
+        energy_of(batch.either_voice.sub(batch.target))
+            .minimum(energy_of(batch.mixture.sub(batch.either_voice).sub(batch.target)));
+    // Its error levels off early, so that examples of one talker do not rule it.
+    return loss.add(
+        error_energy.add(batch.unreachable).div(energy_of(batch.mixture).add(1e-12)).add(0.01).log10().mean(),
+        10);
   };
   task.validate = [&] { return validate(model, corpus, run.validation_cases); };
   return run_task(task, parameters, run);

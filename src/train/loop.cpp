@@ -1,9 +1,9 @@
 #include "train/loop.hpp"
 
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
 #include <malloc.h>
-#include <tbb/parallel_for.h>
 #include <torch/csrc/autograd/autograd.h>
 
 #include <chrono>
@@ -11,6 +11,7 @@
 
 #include "core/denormals.hpp"
 #include "core/file_errors.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "earshot/core/files.hpp"
 #include "train/soap.hpp"
@@ -20,15 +21,10 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-nn::WeightFile read_weights(const std::filesystem::path& path) {
-  const std::string bytes = read_file(path);
-  return naming(path, [&] { return nn::WeightFile::parse(bytes); });
-}
-
 /// Each worker is a thread of ours, in which LibTorch uses no further threads.
 template <class Body>
-void in_parallel(std::size_t count, const Body& body) {
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+void on_workers(std::size_t count, const Body& body) {
+  in_parallel(count, [&](std::size_t index) {
     at::internal::lazy_init_num_threads();
     const FlushDenormals flush;
     body(index);
@@ -47,7 +43,7 @@ class Loop {
       tensors_.push_back(tensor);
       slots_.push_back({name, task.relative_rate(name), Soap(tensor)});
     }
-    if (std::filesystem::exists(options.checkpoint)) resume(read_weights(options.checkpoint));
+    if (std::filesystem::exists(options.checkpoint)) resume(nn::WeightFile::read(options.checkpoint));
   }
 
   Outcome run() {
@@ -87,14 +83,14 @@ class Loop {
     std::vector<std::vector<at::Tensor>> gradients(options_.passes);
     std::vector<float> losses(options_.passes);
     const double now = progress();
-    in_parallel(losses.size(), [&](std::size_t pass) {
+    on_workers(losses.size(), [&](std::size_t pass) {
       Random random(options_.seed, outcome_.steps * losses.size() + pass);
       const at::Tensor loss = task_.loss(random, now);
       losses[pass] = loss.item<float>();
       gradients[pass] = torch::autograd::grad({loss}, tensors_, {}, false, false, true);
     });
     std::vector<double> energies(slots_.size());
-    in_parallel(slots_.size(), [&](std::size_t slot) {
+    on_workers(slots_.size(), [&](std::size_t slot) {
       at::Tensor& sum = gradients[0][slot];
       if (!sum.defined()) return;
       for (std::size_t pass = 1; pass < gradients.size(); ++pass)
@@ -107,7 +103,7 @@ class Loop {
 
     // Every step's gradient gets the same norm, so that no odd batch throws the optimiser's averages off.
     const double rate = learning_rate();
-    in_parallel(slots_.size(), [&](std::size_t slot) {
+    on_workers(slots_.size(), [&](std::size_t slot) {
       if (!gradients[0][slot].defined()) return;
       slots_[slot].optimiser.update(gradients[0][slot].div(norm + 1e-12), rate * slots_[slot].relative_rate,
                                     outcome_.steps);
@@ -170,8 +166,8 @@ class Loop {
 }  // namespace
 
 nn::WeightFile starting_point(const RunOptions& options) {
-  if (std::filesystem::exists(options.checkpoint)) return read_weights(options.checkpoint);
-  return options.start_from.empty() ? nn::WeightFile() : read_weights(options.start_from);
+  if (std::filesystem::exists(options.checkpoint)) return nn::WeightFile::read(options.checkpoint);
+  return options.start_from.empty() ? nn::WeightFile() : nn::WeightFile::read(options.start_from);
 }
 
 at::Device prepare(const RunOptions& options) {
@@ -183,6 +179,7 @@ at::Device prepare(const RunOptions& options) {
   in_range("the crop in seconds", options.crop_s, 0.25, 30);
   in_range("the number of validation cases", options.validation_cases, 2, 100000);
   at::set_num_threads(1);
+  at::globalContext().setFloat32MatmulPrecision("medium");
   // Every step frees and allocates the same memory. Keep it, or the kernel clears it each time.
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_MAX, 0);

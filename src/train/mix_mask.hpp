@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/corpus.hpp"
+#include "train/data.hpp"
 
 namespace earshot::train {
 

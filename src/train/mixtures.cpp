@@ -98,7 +98,7 @@ Mixture training_mixture(const Corpus& corpus, const Acoustics& acoustics, std::
 
   if (random.chance(0.25))
     example.enrolment = mix_mask(example.enrolment, draw_masker(), 0.35, random).overlapped;
-  acoustics.degrade(example.enrolment, 0.3, random);
+  acoustics.degrade(example.enrolment, 0.2, random);
   return example;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/acoustics.hpp"
+#include "train/data.hpp"
 
 namespace earshot::train {
 

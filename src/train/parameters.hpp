@@ -7,13 +7,21 @@
 
 #include "nn/layers.hpp"
 #include "nn/weight_file.hpp"
-#include "train/random.hpp"
+#include "train/data.hpp"
 
 namespace earshot::train {
 
 at::Tensor to_tensor(const Matrix& matrix);
 /// Equally large matrices as one tensor of examples by steps by channels.
 at::Tensor to_batch(const std::vector<Matrix>& examples, at::Device device);
+/// `to_batch` of the matrix that `function` gives for each item.
+template <class Items, class Function>
+at::Tensor batch_of(const Items& items, at::Device device, const Function& function) {
+  std::vector<Matrix> matrices;
+  matrices.reserve(items.size());
+  for (const auto& item : items) matrices.push_back(std::invoke(function, item));
+  return to_batch(matrices, device);
+}
 /// The last dimension gives the columns.
 Matrix to_matrix(const at::Tensor& tensor);
 

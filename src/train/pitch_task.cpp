@@ -1,14 +1,15 @@
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 
 #include "core/arrays.hpp"
+#include "core/parallel.hpp"
 #include "earshot/core/files.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "enhance/pefac.hpp"
 #include "extract/features.hpp"
-#include "train/acoustics.hpp"
+#include "train/data.hpp"
 #include "train/gaussian_mixture.hpp"
+#include "train/pitch_labels.hpp"
+#include "train/train.hpp"
 
 namespace earshot::train {
 namespace {
@@ -38,21 +39,6 @@ Eigen::ArrayXf average_spectrum(const Corpus& corpus, int examples) {
   return (sum / sum.mean()).cast<float>();
 }
 
-/// The label: whether the 20 ms of clean speech around `middle` are loud, and recur after one pitch period.
-bool is_voiced(const Samples& clean, std::ptrdiff_t middle) {
-  constexpr std::ptrdiff_t kLength = kRateHz / 50;
-  constexpr std::ptrdiff_t kLongestPeriod = kRateHz / 60;
-  if (middle < kLength + kLongestPeriod || middle + kLength + kLongestPeriod > std::ssize(clean))
-    return false;
-  if (eval::rms(std::span(clean).subspan(middle - kLength / 2, kLength)) < 0.1F * kSpeechLevel) return false;
-  for (std::ptrdiff_t period = kRateHz / 400; period <= kLongestPeriod; ++period) {
-    const auto early = as_array(clean).segment(middle - (kLength + period) / 2, kLength).matrix();
-    const auto late = as_array(clean).segment(middle - (kLength + period) / 2 + period, kLength).matrix();
-    if (early.dot(late) > 0.7F * early.norm() * late.norm()) return true;
-  }
-  return false;
-}
-
 struct LabelledFrames {
   std::vector<VoicingFeatures> voiced;
   std::vector<VoicingFeatures> unvoiced;
@@ -75,10 +61,11 @@ LabelledFrames label_example(const Corpus& corpus, const Acoustics& acoustics,
   }
   const StftShape shape = Pefac::shape_for(kRateHz, kHopMs);
   Pefac pefac(kRateHz, shape, speech_spectrum);
+  const PitchLabeller labeller(clean);
   LabelledFrames frames;
   std::ptrdiff_t middle = -shape.size / 2;
   StftAnalyzer(shape, 1).push(noisy, [&](Spectrum spectrum) {
-    (is_voiced(clean, middle += shape.hop) ? frames.voiced : frames.unvoiced)
+    (labeller.pitch_hz(middle += shape.hop) > 0 ? frames.voiced : frames.unvoiced)
         .push_back(pefac.analyze(spectrum).features);
   });
   return frames;
@@ -91,7 +78,7 @@ double train_pitch_model(const DataOptions& data, const std::filesystem::path& o
   const Acoustics acoustics(corpus);
   enhance::PitchModel model{.speech_spectrum = average_spectrum(corpus, examples)};
   std::vector<LabelledFrames> labelled(examples);
-  tbb::parallel_for(0, examples, [&](int example) {
+  in_parallel(labelled.size(), [&](std::size_t example) {
     labelled[example] = label_example(corpus, acoustics, model.speech_spectrum, Random(1, example));
   });
   LabelledFrames all;

@@ -16,8 +16,8 @@ constexpr double kMeanMemory = 0.92;
 constexpr double kSquareMemory = 0.99;
 constexpr double kCovarianceMemory = 0.95;
 constexpr double kWeightDecay = 0.02;
-constexpr int kCovarianceEvery = 2;
-constexpr int kBasisEvery = 24;
+constexpr int kCovarianceEvery = 3;
+constexpr int kBasisEvery = 48;
 constexpr std::int64_t kMinSide = 8;
 /// Rotating a longer side costs more time than it saves. The inputs' side matters most.
 constexpr std::array<std::int64_t, 2> kMaxSide{1024, 256};
@@ -77,7 +77,7 @@ void Soap::update(const at::Tensor& gradient, double learning_rate, int step) {
   if (!is_matrix || step % kCovarianceEvery != 0) return;
   if (sides_[0].basis.defined()) sides_[0].covariance.addmm_(gradient, gradient.t(), kCovarianceMemory);
   if (sides_[1].basis.defined()) sides_[1].covariance.addmm_(gradient.t(), gradient, kCovarianceMemory);
-  if (step % kBasisEvery == 0 || step < kBasisEvery / 2) refresh_bases(step == 0);
+  if (step % kBasisEvery == 0 || step < kBasisEvery / 4) refresh_bases(step == 0);
 }
 
 std::map<std::string, at::Tensor> Soap::state() const {

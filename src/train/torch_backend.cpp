@@ -4,6 +4,7 @@
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "nn/eigen_backend.hpp"
+#include "train/bfloat16_linear.hpp"
 
 namespace earshot::train {
 namespace {
@@ -56,6 +57,44 @@ struct FusedNormalize : torch::autograd::Function<FusedNormalize> {
       to.row(row) = (from.row(row) - values.row(row) * radial) * scale;
     }
     return {input_gradient};
+  }
+};
+
+struct FusedFollow : torch::autograd::Function<FusedFollow> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& values, const at::Tensor& rates) {
+    at::Tensor output = at::empty_like(values);
+    for (std::int64_t example = 0; example < values.size(0); ++example) {
+      nn::EigenBackend::State state;
+      example_of(output, example) =
+          nn::EigenBackend::follow(example_of(values, example), example_of(rates, example), state);
+    }
+    context->save_for_backward({values, rates, output});
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::Tensor output_gradient = gradients[0].contiguous();
+    variable_list result{at::empty_like(saved[0]), at::empty_like(saved[0])};
+    const auto values = rows_of(saved[0]);
+    const auto rates = rows_of(saved[1]);
+    const auto states = rows_of(saved[2]);
+    const auto from = rows_of(output_gradient);
+    auto to_values = rows_of(result[0]);
+    auto to_rates = rows_of(result[1]);
+    Eigen::RowVectorXf carried = Eigen::RowVectorXf::Zero(values.cols());
+    for (Eigen::Index row = values.rows() - 1; row >= 0; --row) {
+      carried += from.row(row);
+      to_values.row(row) = carried.cwiseProduct(rates.row(row));
+      if (row % saved[0].size(1) == 0) {
+        to_rates.row(row) = carried.cwiseProduct(values.row(row));
+        carried.setZero();
+      } else {
+        to_rates.row(row) = carried.cwiseProduct(values.row(row) - states.row(row - 1));
+        carried -= to_values.row(row);
+      }
+    }
+    return result;
   }
 };
 
@@ -116,6 +155,17 @@ at::Tensor unfused_normalize(const at::Tensor& input) {
   return input * (input.square().mean(2, true) + nn::kVarianceFloor).rsqrt();
 }
 
+/// A scan in doubling strides, so that a GPU needs few passes.
+at::Tensor unfused_follow(const at::Tensor& values, const at::Tensor& rates) {
+  at::Tensor states = values * rates;
+  at::Tensor kept = 1 - rates;
+  for (std::int64_t stride = 1; stride < values.size(1); stride *= 2) {
+    states = states + kept * delayed(states, stride);
+    kept = kept * delayed(kept, stride);
+  }
+  return states;
+}
+
 at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation) {
   const auto halves =
       (delayed(input, dilation) * taps[0] + input * taps[1] + delayed(input, -dilation) * taps[2])
@@ -124,6 +174,8 @@ at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& 
 }
 
 at::Tensor TorchBackend::linear(const at::Tensor& input, const at::Tensor& weight, const at::Tensor& bias) {
+  if (input.is_cpu() && input.size(1) > 1 && multiplies_in_bfloat16())
+    return bfloat16_linear(input, weight, bias);
   return at::addmm(bias, input.flatten(0, 1), weight).view({input.size(0), input.size(1), weight.size(1)});
 }
 
@@ -133,6 +185,11 @@ at::Tensor TorchBackend::join(const at::Tensor& left, const at::Tensor& right) {
 
 at::Tensor TorchBackend::normalize(const at::Tensor& input) {
   return input.is_cpu() ? FusedNormalize::apply(input.contiguous()) : unfused_normalize(input);
+}
+
+at::Tensor TorchBackend::follow(const at::Tensor& values, const at::Tensor& rates, State& /*state*/) {
+  return values.is_cpu() ? FusedFollow::apply(values.contiguous(), rates.contiguous())
+                         : unfused_follow(values, rates);
 }
 
 at::Tensor TorchBackend::gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation) {

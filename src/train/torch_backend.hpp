@@ -7,7 +7,10 @@ namespace earshot::train {
 /// The operations of `nn::EigenBackend`, with gradients, on tensors of examples by steps by channels.
 struct TorchBackend {
   using Tensor = at::Tensor;
+  using Weight = at::Tensor;
   using Parameters = train::Parameters;
+  /// Every example starts a stream.
+  struct State {};
 
   static Tensor parameter(Parameters& parameters, const std::string& name, int rows, int columns,
                           nn::Init init) {
@@ -23,6 +26,7 @@ struct TorchBackend {
   static Tensor join(const Tensor& left, const Tensor& right);
   static Tensor first_channels(const Tensor& input, int count) { return input.narrow(2, 0, count); }
   static Tensor normalize(const Tensor& input);
+  static Tensor follow(const Tensor& values, const Tensor& rates, State& state);
   static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);
   static Tensor softmax_over_time(const Tensor& scores) { return scores.softmax(1); }
   static Tensor statistics(const Tensor& input);
@@ -30,9 +34,10 @@ struct TorchBackend {
   static Tensor overlap_add(const Tensor& frames, int stride);
 };
 
-// These two from LibTorch's own operations, which a GPU runs. On a CPU they take many passes over memory,
+// These three from LibTorch's own operations, which a GPU runs. On a CPU they take many passes over memory,
 // so there the back end has one fused pass forward and one backward.
 at::Tensor unfused_normalize(const at::Tensor& input);
+at::Tensor unfused_follow(const at::Tensor& values, const at::Tensor& rates);
 at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation);
 
 }  // namespace earshot::train

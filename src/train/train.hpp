@@ -5,21 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "earshot/eval/corpus_folders.hpp"
+#include "enhance/denoiser_shape.hpp"
 #include "extract/architecture.hpp"
 
 // What earshot-train does. Unlike most of this folder's headers, this one needs no LibTorch.
 
 namespace earshot::train {
 
-struct SpeechFolder {
-  std::filesystem::path path;  ///< Holds a folder for each speaker.
-  double weight = 1;           ///< Its share of the examples, against the other folders' weights.
-};
-
-struct DataOptions {
-  std::vector<SpeechFolder> speech;  ///< The first also gives the validation speakers.
-  std::vector<std::filesystem::path> noise;
-};
+/// The first folder of speech also gives the validation speakers.
+using DataOptions = eval::CorpusFolders;
 
 struct RunOptions {
   std::filesystem::path output;      ///< The model, rewritten at each report.
@@ -29,7 +24,7 @@ struct RunOptions {
   int max_steps = 1 << 30;           ///< Ends the run sooner. The learning rate follows whichever is nearer.
   double report_minutes = 5;
   double learning_rate = 1e-3;
-  int batch = 4;   ///< Examples in one pass through the extractor.
+  int batch = 4;   ///< Examples in one pass; the encoder sets its own.
   int passes = 4;  ///< Passes in one step; they run side by side.
   double crop_s = 3;
   int validation_cases = 300;
@@ -55,6 +50,14 @@ Outcome train_encoder(const DataOptions& data, const RunOptions& run, const extr
 
 /// Trains the extractor jointly with the encoder of `run.start_from`.
 Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options);
+
+/// Trains the network that tells silence, one talker and overlap apart, on conversations with the turn-taking
+/// of the RTTM files in `turns_folder`.
+Outcome train_activity(const DataOptions& data, const RunOptions& run,
+                       const std::filesystem::path& turns_folder, const extract::ActivityShape& shape);
+
+/// Trains the network of the neural enhancer, through its amplitude estimator.
+Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const enhance::DenoiserShape& shape);
 
 /// Measures the speech spectrum and fits the voicing mixtures of the pitch tracker, on noisy examples of 5.5
 /// s. Returns the percentage of their frames whose voicing the result gets wrong.

@@ -50,7 +50,7 @@ TEST_F(Batch, GoesOnAfterBadFilesAndLeavesNothingOfThem) {
   ASSERT_EQ(lines.size(), 5U);
   EXPECT_EQ(lines[0]["status"], "failed");
   EXPECT_EQ(lines[1]["output"], "out/deep/b é.FLAC");
-  EXPECT_EQ(lines[1]["latency_ms"], 61);
+  EXPECT_EQ(lines[1]["latency_ms"], 32);
 }
 
 TEST_F(Batch, NeverReplacesAnInputOrSharesAnOutput) {
@@ -114,6 +114,49 @@ TEST_F(Batch, AnInterruptLeavesNoResult) {
                 "until [ -n \"$(ls -A out 2>/dev/null)\" ]; do sleep 0.01; done; kill $!; wait $!"),
             1);
   EXPECT_THAT(files_in("out"), IsEmpty());
+}
+
+TEST_F(Batch, AfterAKillSkipExistingFinishesTheBatch) {
+  ASSERT_EQ(run("earshot-enhance in -o whole && mv in/deep/c.wav c.wav && mkfifo in/deep/c.wav"), 0) << err;
+  EXPECT_NE(run("earshot-enhance in -o out --threads 1 & exec 3> in/deep/c.wav; head -c 9000 c.wav >&3; "
+                "until ls -A out/deep | grep -q part; do sleep 0.01; done; kill -9 $!; wait $!"),
+            0);
+  EXPECT_FALSE(fs::exists("out/deep/c.wav"));
+  EXPECT_EQ(
+      run("mv c.wav in/deep/c.wav && earshot-enhance in -o out --skip-existing && diff -r -x '.*' whole out"),
+      0)
+      << out << err;
+}
+
+TEST_F(Batch, AClosedPipeEndsTheRunWithAFailure) {
+  EXPECT_EQ(run("{ cat /dev/zero | earshot-enhance - --raw 16000,1 -o -; echo $? > status; } | head -c 100"),
+            0);
+  EXPECT_NE(read_file("status"), "0\n");
+}
+
+TEST_F(Batch, AFileThatCannotBeWrittenWholeIsNotLeft) {
+  EXPECT_EQ(run("trap '' XFSZ; ulimit -f 8; earshot-enhance in/a.wav -o out/a.wav"), 1);
+  EXPECT_THAT(err, HasSubstr("cannot write it"));
+  EXPECT_THAT(files_in("out"), IsEmpty());
+}
+
+TEST_F(Batch, ShardsCoverEachFileOnceUnderGnuParallel) {
+  write_file("list", "x in/a.wav\ny in/a.wav\nz in/deep/c.wav\nin/deep/b é.FLAC\n");
+  ASSERT_EQ(run("HOME=. parallel earshot-enhance --list list -o out --json --shard {}/3 ::: 1 2 3"), 0)
+      << err;
+  EXPECT_EQ(json_lines().size(), 4U);
+  EXPECT_EQ(files_in("out").size(), 4U);
+}
+
+TEST_F(Batch, TheSlurmScriptGivesEachTaskItsShard) {
+  write_file("list", "x in/a.wav\ny in/a.wav\nz in/deep/c.wav\n");
+  ASSERT_EQ(run("export SLURM_ARRAY_TASK_MIN=0 SLURM_ARRAY_TASK_MAX=1; for task in 0 1; do "
+                "SLURM_ARRAY_TASK_ID=$task "
+                "bash '" EARSHOT_ROOT "/docs/earshot.sbatch' earshot-enhance --list list -o out; done"),
+            0)
+      << err;
+  EXPECT_EQ(json_lines().size(), 3U);
+  EXPECT_THAT(files_in("out"), ElementsAre("x.wav", "y.wav", "z.wav"));
 }
 
 TEST_F(Batch, AFullDiskIsReported) {

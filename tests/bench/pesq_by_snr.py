@@ -57,7 +57,9 @@ def scores(tool: Path, clean: np.ndarray, noise: np.ndarray) -> np.ndarray:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool", type=Path, help="earshot-enhance")
-    parser.add_argument("speech", type=Path, help="a folder of FLAC files for each speaker; two of each are used")
+    parser.add_argument(
+        "speech", type=Path, help="a folder of FLAC files for each speaker; two of each are used"
+    )
     parser.add_argument("noise", type=Path, help="a recording of babble")
     parser.add_argument("figure", type=Path, help="the picture to write")
     args = parser.parse_args()

@@ -61,6 +61,7 @@ void sizes(benchmark::internal::Benchmark* benchmark) {
       ->Unit(benchmark::kMillisecond);
 }
 
+BENCHMARK_CAPTURE(enhancement, neural, enhance::Method::kNeural)->Apply(sizes);
 BENCHMARK_CAPTURE(enhancement, phase, enhance::Method::kPhase)->Apply(sizes);
 BENCHMARK_CAPTURE(enhancement, amplitude, enhance::Method::kAmplitude)->Apply(sizes);
 BENCHMARK_CAPTURE(diarization, batch, false)->Apply(sizes);

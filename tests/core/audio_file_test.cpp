@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "earshot/core/files.hpp"
+#include "earshot/core/merged_source.hpp"
 #include "support/support.hpp"
 
 namespace earshot {
@@ -43,7 +44,11 @@ TEST_F(AudioFile, LossyFormatsKeepLengthAndAlignment) {
   const Audio original = tone({48000, 1}, 300, 1);
   for (const char* name : {"a.ogg", "a.opus", "a.mp3"}) {
     write_audio(name, original, kPcm16);
-    EXPECT_LT(max_difference(read_audio(name).samples, original.samples), 0.2) << name;
+    const Audio decoded = read_audio(name);
+    EXPECT_EQ(decoded.frames(), original.frames()) << name;
+    // libsndfile loses the last 4 ms of Opus.
+    EXPECT_LT(max_difference(excerpt(decoded, 0, 0.99).samples, excerpt(original, 0, 0.99).samples), 0.2)
+        << name;
   }
 }
 
@@ -118,6 +123,26 @@ TEST_F(AudioFile, AnUncommittedFileLeavesTheOldOneAndNothingElse) {
   AudioWriter("a.wav", {}).write(tone({}, 440, 1).samples);
   EXPECT_THAT(files_in("."), testing::ElementsAre("a.wav"));
   EXPECT_EQ(read_file("a.wav"), "old");
+}
+
+TEST_F(AudioFile, AWavThatMayPass4GigabytesCanGrowAndOtherwiseStaysAWav) {
+  AudioWriter writer("a.wav", {}, kPcm16, std::int64_t{1} << 32);
+  writer.write(tone({}, 440, 1).samples);
+  writer.commit();
+  EXPECT_THAT(read_file("a.wav"),
+              testing::AllOf(testing::StartsWith("RIFF"), HasSubstr("JUNK")));  // room for RF64's lengths
+  EXPECT_EQ(read_audio("a.wav").frames(), 16000);
+}
+
+TEST_F(AudioFile, MergedFilesAreOneRecordingAsLongAsTheLongest) {
+  write_audio("a.wav", {{16000, 2}, {1, 2, 3, 4}});
+  write_audio("b.wav", {{}, {5, 6, 7}});
+  MergedSource merged({"a.wav", "b.wav"});
+  std::vector<float> samples;
+  EXPECT_EQ(drain(merged, append_to(samples)), merged.frames());
+  EXPECT_THAT(samples, testing::ElementsAre(1, 2, 5, 3, 4, 6, 0, 0, 7));
+  write_audio("c.wav", {{8000, 1}});
+  EXPECT_THAT([] { MergedSource({"a.wav", "c.wav"}); }, FailsWith("c.wav has 8000 Hz"));
 }
 
 TEST_F(AudioFile, RewindingReadsTheSameAgain) {

@@ -2,44 +2,15 @@
 
 #include <algorithm>
 
+#include "diarize/meetings.hpp"
 #include "earshot/core/files.hpp"
 #include "earshot/core/resample.hpp"
-#include "earshot/eval/metrics.hpp"
-#include "earshot/eval/mixing.hpp"
-#include "support/support.hpp"
 
 namespace earshot::diarize {
 namespace {
 
 using testing::DoubleNear;
 using testing::ElementsAre;
-
-constexpr double kSeconds = 15;
-
-MicrophoneArray array_of(const std::vector<Position>& positions) {
-  return MicrophoneArray({positions.begin(), positions.end()});
-}
-std::vector<Position> circle() { return scenes::circular_array(6, 0.06); }
-Timeline truth() { return {{0.3, 5, "0"}, {4, 8, "1"}, {8.5, 11.5, "2"}, {11.5, 15, "0"}}; }
-
-Audio meeting(const std::vector<Position>& microphones = circle(),
-              std::array<double, 3> seats = {33, 141, 262}) {
-  return scenes::meeting(
-      microphones, {{Talker::kReader, seats[0]}, {Talker::kCardPlayer, seats[1]}, {Talker::kWoman, seats[2]}},
-      truth(), kSeconds);
-}
-
-double der(const Timeline& timeline) { return eval::diarization_error(truth(), timeline).percent(); }
-
-std::vector<double> azimuths(const std::vector<Speaker>& speakers) {
-  std::vector<double> result;
-  std::ranges::transform(speakers, std::back_inserter(result), &Speaker::azimuth_deg);
-  return result;
-}
-
-auto Near(double first, double second, double third) {
-  return ElementsAre(DoubleNear(first, 5), DoubleNear(second, 5), DoubleNear(third, 5));
-}
 
 TEST(Diarize, BothMethodsFindTheSpeakersTheirSeatsAndTheirTurns) {
   const Audio recording = meeting();
@@ -149,6 +120,17 @@ TEST(Diarize, RefusesWhatDoesNotFit) {
   EXPECT_THAT(with({.speakers = 0}), FailsWith("number of speakers is 0"));
   EXPECT_THAT(with({.seats_deg = {0, 359}}), FailsWith("degrees apart"));
   EXPECT_THAT(with({.seats_deg = {0}, .speakers = 2}), FailsWith("one or the other"));
+}
+
+TEST(Presets, EachFindsTheTalkersOfItsDevice) {
+  EXPECT_EQ(array_presets().size(), 10U);
+  for (const auto& [name, array] : array_presets()) {
+    std::vector<Position> channels(array.channels(), {0.9, 0.9, 0});
+    for (std::size_t i = 0; i < array.microphones().size(); ++i)
+      channels[array.microphone_channels()[i]] = array.microphones()[i];
+    const Audio recording = scenes::meeting(channels, {{Talker::kWoman, 135, 5}}, {{1.5, 6, "0"}}, 6);
+    EXPECT_THAT(azimuths(diarize(recording, array).speakers), Near(135)) << name;
+  }
 }
 
 using ArrayFile = InScratchFolder;

@@ -1,6 +1,8 @@
 #include <cmath>
 
 #include "diarize/cmm.hpp"
+#include "diarize/dictionary.hpp"
+#include "diarize/scatter.hpp"
 #include "diarize/turn_detector.hpp"
 #include "support/support.hpp"
 
@@ -12,9 +14,11 @@ MicrophoneArray circle() {
   return MicrophoneArray({positions.begin(), positions.end()});
 }
 
+constexpr int kClasses = 12;
+
 Likelihoods random_likelihoods(std::mt19937& random) {
   std::lognormal_distribution<float> spread(0, 2);
-  return Likelihoods::NullaryExpr(20, Directions::kClasses, [&] { return spread(random); });
+  return Likelihoods::NullaryExpr(20, kClasses, [&] { return spread(random); });
 }
 
 /// Eq. 12 as printed: γ of one bin, over classes and sources.
@@ -37,13 +41,16 @@ Eigen::MatrixXf mean_posterior(const Likelihoods& q, const Eigen::VectorXf& alph
 class LiteralEquations : public testing::Test {
  protected:
   void SetUp() override {
-    model.add_speaker(30);
-    model.add_speaker(200);
+    for (const int first : {3, 7}) {
+      Eigen::VectorXf start = Eigen::VectorXf::Zero(kClasses);
+      start.segment(first, 3) << 1, 3, 1;
+      model.add_speaker(start);
+    }
     beta = model.direction_probabilities();
   }
 
   std::mt19937 random{7};
-  Cmm model{Directions(circle())};
+  Cmm model{kClasses};
   Eigen::MatrixXf beta;
 };
 
@@ -78,23 +85,22 @@ TEST_F(LiteralEquations, MasksAreEquation11) {
 }
 
 TEST_F(LiteralEquations, OnlineASpeakerFollowsTheirDirectionWhileASilentOneStays) {
-  Likelihoods q = Likelihoods::Constant(20, Directions::kClasses, 0.01F);
-  q.col(Directions::kDiffuse).setOnes();
-  q.col(5).setConstant(100);  // 37.5°
+  Likelihoods q = Likelihoods::Constant(20, kClasses, 0.01F);
+  q.rightCols<1>().setOnes();
+  q.col(5).setConstant(100);
   for (int frame = 0; frame < 500; ++frame) {
     model.presence(q);
     model.adapt(q, 0.02F);
   }
-  EXPECT_NEAR(model.azimuths_deg()[0], 37.5, 0.5);
+  EXPECT_GT(model.direction_probabilities()(5, 1), 0.95);
   EXPECT_TRUE(model.direction_probabilities().col(2) == beta.col(2));
 }
 
 TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
-  FeatureExtractor features({16000, 4}, circle(), std::vector<int>(50, 200));
-  const Directions directions(circle());
-  const Dictionary dictionary(features, directions);
+  const Classes classes = Dictionary(circle()).impl().at(Eigen::ArrayXf::Constant(50, 3125));
+  const WatsonTable dictionary(classes.distributions);
   Likelihoods q;
-  dictionary.evaluate(features.plane_wave(directions.toward(17)), q);
+  dictionary.evaluate(classes.distributions[17].centroids, q);
   Eigen::Index best = 0;
   q.row(49).maxCoeff(&best);
   EXPECT_EQ(best, 17);
@@ -108,6 +114,23 @@ TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
     mean += q.mean() / 1000;
   }
   EXPECT_NEAR(mean, 1, 0.05);
+}
+
+TEST(Scatter, RecoversTheWatsonDistributionThatItsVectorsCameFrom) {
+  constexpr float kConcentration = 6;
+  const Features centroid = Eigen::Vector4f(0.6F, 0, 0.48F, -0.64F);
+  std::mt19937 random(4);
+  std::normal_distribution<float> normal;
+  Scatter scatter(2, 1);
+  for (int trial = 0; trial < 40000; ++trial) {
+    const Features z = Features::NullaryExpr(4, 1, [&] { return normal(random); }).eval().normalized();
+    const float match = std::norm(vector_at(centroid, 0).dot(vector_at(z, 0)));
+    if (std::bernoulli_distribution(std::exp(kConcentration * (match - 1)))(random))
+      scatter.add(z, Eigen::RowVectorXf::Constant(1, 1e6F));
+  }
+  const Watson fitted = scatter.fit();
+  EXPECT_NEAR(std::abs(vector_at(fitted.centroids, 0).dot(vector_at(centroid, 0))), 1, 1e-3);
+  EXPECT_NEAR(fitted.concentrations[0], kConcentration, 0.3);
 }
 
 TEST(TurnDetector, BridgesPausesButNotSilencesAndDropsClicks) {

@@ -21,6 +21,37 @@ TEST(SiSdr, IsTheRatioToAnOrthogonalErrorAtAnyScale) {
   EXPECT_THAT([&] { si_sdr_db(reference.samples, {}); }, FailsWith("must match"));
 }
 
+TEST(Sdr, ForgivesAFilterButNotNoise) {
+  const Audio reference = excerpt(speech(Talker::kReader), 0, 3);
+  Audio estimate = convolve(reference.samples, {{}, {0, 0, 0.5F, -0.3F, 0.2F}});
+  EXPECT_LT(si_sdr_db(estimate.samples, reference.samples), 10);
+  add_noise(estimate.samples, scenes::fan_noise({}, 3).samples, 15);
+  EXPECT_NEAR(sdr_db(estimate.samples, reference.samples), 15, 0.2);
+}
+
+TEST(Intelligibility, IsOneForTheReferenceAndFallsWithNoise) {
+  const Audio clean = speech(Talker::kWoman);
+  Intelligibility last = intelligibility(clean.samples, clean.samples, 16000).value();
+  EXPECT_NEAR(last.stoi + last.estoi, 2, 1e-6);
+  for (const double snr_db : {10, 0, -10}) {
+    Audio noisy = clean;
+    add_noise(noisy.samples, scenes::fan_noise({}, 6).samples, snr_db);
+    const Intelligibility now = intelligibility(noisy.samples, clean.samples, 16000).value();
+    EXPECT_LT(now.stoi, last.stoi - 0.02);
+    EXPECT_LT(now.estoi, std::min(last.estoi, now.stoi));
+    last = now;
+  }
+  EXPECT_FALSE(intelligibility({}, {}, 16000));
+  EXPECT_FALSE(intelligibility(std::vector<float>(16000), std::vector<float>(16000), 16000));
+}
+
+TEST(MatchTracks, LeavesOutTheWorstOfTooManyOrTooFew) {
+  const auto score = [](std::size_t estimate, std::size_t reference) {
+    return estimate + 1 == reference ? -1.0 : -20.0;
+  };
+  EXPECT_THAT(match_tracks(2, 3, score), testing::ElementsAre(std::nullopt, 0, 1));
+}
+
 Timeline reference() { return {{0, 10, "a"}, {8, 14, "b"}}; }
 Timeline guess() { return {{0, 11, "y"}, {11, 16, "x"}}; }
 

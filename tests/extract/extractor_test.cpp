@@ -30,6 +30,12 @@ TEST(Extraction, FollowsWhicheverVoiceIsEnrolled) {
   EXPECT_NEAR(level_db(his.samples, reader(2.6).samples), 0, 1.5);
 }
 
+TEST(Extraction, LeavesALoneTargetAloneAndQuietensAStranger) {
+  const Voice voice(readers_enrolment());
+  EXPECT_GT(eval::si_sdr_db(extract(reader(), voice).samples, reader().samples), 20);
+  EXPECT_LT(level_db(extract(woman(), voice).samples, woman().samples), -15);
+}
+
 TEST(Extraction, WorksAtAnyRateAndKeepsTheLength) {
   const Voice voice(resample(readers_enrolment(), 44100));
   for (const int rate_hz : {8000, 11025, 44100, 96000}) {
@@ -50,10 +56,16 @@ TEST(Extraction, DoesNotDependOnTheLevel) {
 
 TEST(Extraction, ALongRecordingHasNoSeamsOnAnyNumberOfThreads) {
   const Voice voice(readers_enrolment());
-  const Audio mixture = both(2.3 * static_cast<double>(clip_layout({}, 16000).kept) / 16000);
+  // One talker, whose recording is not diarized first.
+  Audio mixture = reader(2.3 * static_cast<double>(clip_layout({}, 16000).kept) / 16000);
+  eval::add_noise(mixture.samples, scenes::fan_noise({}, 7).samples, 10);
   const Audio in_clips = extract(mixture, voice);
   EXPECT_LT(max_difference(in_clips.samples, extract_clip(mixture.samples, 1, voice)), 1e-4);
   EXPECT_EQ(max_difference(in_clips.samples, extract(mixture, voice, {.threads = 2}).samples), 0);
+}
+
+TEST(Extraction, ALongOverlapIsNotTakenForAConversation) {
+  EXPECT_GT(eval::si_sdr_db(extract(both(45), Voice(readers_enrolment())).samples, reader(45).samples), 6);
 }
 
 TEST(Extraction, SilenceAndAFewSamplesAreOrdinary) {

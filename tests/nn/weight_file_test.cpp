@@ -1,5 +1,6 @@
 #include "nn/weight_file.hpp"
 
+#include "earshot/core/files.hpp"
 #include "support/support.hpp"
 
 namespace earshot::nn {
@@ -31,6 +32,17 @@ TEST(WeightFile, IsRefusedWhereverItIsCut) {
   const std::string bytes = example().serialize(Precision::kHalf);
   for (std::size_t length = 0; length < bytes.size(); ++length)
     EXPECT_THROW(WeightFile::parse(bytes.substr(0, length)), Error) << length;
+}
+
+using WeightFileOnDisk = InScratchFolder;
+
+TEST_F(WeightFileOnDisk, IsRefusedWithOneBitChanged) {
+  std::string bytes = example().serialize(Precision::kHalf);
+  write_file("whole", bytes);
+  EXPECT_EQ(WeightFile::read("whole").tensors.size(), 2U);
+  bytes[bytes.size() - 2] ^= 1;
+  write_file("changed", bytes);
+  EXPECT_THAT([] { WeightFile::read("changed"); }, FailsWith("changed: it is damaged"));
 }
 
 TEST(WeightFile, IsRefusedWithNan) {

@@ -54,6 +54,13 @@ double level_db(std::span<const float> samples, std::span<const float> reference
   return 20 * std::log10(eval::rms(samples) / eval::rms(reference));
 }
 
+Audio channel_of(const Audio& audio, int channel) {
+  Audio mono{{audio.format.sample_rate_hz, 1}};
+  for (std::size_t at = channel; at < audio.samples.size(); at += audio.format.channels)
+    mono.samples.push_back(audio.samples[at]);
+  return mono;
+}
+
 std::vector<std::span<const float>> random_blocks(const Audio& audio, std::mt19937& random) {
   std::vector<std::span<const float>> blocks;
   for (std::span<const float> rest = audio.samples; !rest.empty();

@@ -41,6 +41,9 @@ float max_difference(std::span<const float> first, std::span<const float> second
 
 double level_db(std::span<const float> samples, std::span<const float> reference);
 
+/// One channel of `audio`.
+Audio channel_of(const Audio& audio, int channel);
+
 /// Cuts `audio` into blocks of random lengths, some empty.
 std::vector<std::span<const float>> random_blocks(const Audio& audio, std::mt19937& random);
 

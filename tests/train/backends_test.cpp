@@ -1,11 +1,16 @@
+#include <ATen/Context.h>
 #include <ATen/ops/randn.h>
 #include <torch/csrc/autograd/autograd.h>
 
+#include "enhance/denoiser_network.hpp"
+#include "extract/activity_network.hpp"
 #include "extract/networks.hpp"
 #include "extract/speaker_encoder.hpp"
 #include "nn/eigen_backend.hpp"
 #include "support/support.hpp"
+#include "train/bfloat16_linear.hpp"
 #include "train/losses.hpp"
+#include "train/perceptual_loss.hpp"
 #include "train/soap.hpp"
 #include "train/torch_backend.hpp"
 
@@ -28,7 +33,60 @@ void expect_agreement(const at::Tensor& trained, const Matrix& run) {
   EXPECT_GT(run.maxCoeff() - run.minCoeff(), 0.01);
 }
 
-TEST(BackEnds, AgreeOnTheSpeakerEncoder) {
+class BackEnds : public testing::Test {
+ protected:
+  void SetUp() override { at::globalContext().setFloat32MatmulPrecision("highest"); }
+};
+
+TEST_F(BackEnds, AgreeOnTheActivityNetwork) {
+  Parameters parameters({}, at::kCPU, 4);
+  const extract::ActivityShape shape{.channels = 10, .stacks = 1};
+  const extract::ActivityNetwork<TorchBackend> trained(parameters, shape);
+  nn::WeightFile file = parameters.to_file();
+  const Matrix features = Matrix::Random(40, extract::kStepFeatures);
+  expect_agreement(trained(as_second(features)),
+                   extract::ActivityNetwork<EigenBackend>(file, shape)(features));
+}
+
+TEST_F(BackEnds, AgreeOnTheDenoiserFedInPieces) {
+  Parameters parameters({}, at::kCPU, 5);
+  const enhance::DenoiserShape shape{.channels = 20, .blocks = 2};
+  const enhance::DenoiserNetwork<TorchBackend> trained(parameters, shape);
+  nn::WeightFile file = parameters.to_file();
+  const enhance::DenoiserNetwork<nn::StreamBackend> run(file, shape);
+  const Matrix levels = Matrix::Random(21, enhance::Bands::kCount);
+  const Matrix snrs = Matrix::Random(21, enhance::Bands::kCount);
+  auto no_states = trained.first_states();
+  const auto whole = trained(as_second(levels), as_second(snrs), no_states);
+  auto states = run.first_states();
+  for (int first = 0; first < 21; first += 7) {
+    const auto piece = run(levels.middleRows(first, 7), snrs.middleRows(first, 7), states);
+    expect_agreement(whole.log_snr.narrow(1, first, 7), piece.log_snr);
+    expect_agreement(whole.voice.narrow(1, first, 7), piece.voice);
+  }
+}
+
+/// Expects the same values and gradients of two results of the same inputs.
+void expect_alike(const at::Tensor& got, const at::Tensor& expected, const std::vector<at::Tensor>& inputs,
+                  double tolerance) {
+  const at::Tensor direction = at::randn(got.sizes());
+  std::vector<at::Tensor> ours = torch::autograd::grad({got}, inputs, {direction});
+  std::vector<at::Tensor> theirs = torch::autograd::grad({expected}, inputs, {direction});
+  ours.push_back(got);
+  theirs.push_back(expected);
+  for (std::size_t i = 0; i < ours.size(); ++i)
+    EXPECT_LT(ours[i].sub(theirs[i]).norm().item<double>(), tolerance * theirs[i].norm().item<double>()) << i;
+}
+
+TEST_F(BackEnds, ProductsInBfloat16AreNearToThoseInFloat) {
+  const at::Tensor input = at::randn({2, 9, 40}).requires_grad_();
+  const at::Tensor weight = at::randn({40, 24}).requires_grad_();
+  const at::Tensor bias = at::randn({1, 24}).requires_grad_();
+  expect_alike(bfloat16_linear(input, weight, bias), TorchBackend::linear(input, weight, bias),
+               {input, weight, bias}, 0.01);
+}
+
+TEST_F(BackEnds, AgreeOnTheSpeakerEncoder) {
   Parameters parameters({}, at::kCPU, 1);
   const extract::EncoderShape shape{.channels = 12, .blocks = 3, .embedding = kEmbedding};
   const extract::SpeakerEncoder<TorchBackend> trained(parameters, shape);
@@ -38,7 +96,7 @@ TEST(BackEnds, AgreeOnTheSpeakerEncoder) {
                    extract::SpeakerEncoder<EigenBackend>(file, shape)(features));
 }
 
-TEST(BackEnds, AgreeOnTheSpectralNetwork) {
+TEST_F(BackEnds, AgreeOnTheSpectralNetwork) {
   Parameters parameters({}, at::kCPU, 2);
   const extract::SpectralNetwork<TorchBackend> trained(parameters, kShape, kEmbedding);
   nn::WeightFile file = parameters.to_file();
@@ -47,12 +105,12 @@ TEST(BackEnds, AgreeOnTheSpectralNetwork) {
     const Matrix features = Matrix::Random(steps, extract::kStepFeatures);
     const Matrix cue = Matrix::Random(steps, extract::kStepFeatures);
     const Matrix embedding = Matrix::Random(1, kEmbedding);
-    expect_agreement(trained(as_second(features), as_second(cue), as_second(embedding)),
-                     run(features, cue, embedding));
+    expect_agreement(trained(as_second(features), as_second(cue), as_second(embedding)).target,
+                     run(features, cue, embedding).target);
   }
 }
 
-TEST(BackEnds, AgreeOnTheWaveformNetwork) {
+TEST_F(BackEnds, AgreeOnTheWaveformNetwork) {
   Parameters parameters({}, at::kCPU, 3);
   const extract::WaveformNetwork<TorchBackend> trained(parameters, kShape, kEmbedding);
   nn::WeightFile file = parameters.to_file();
@@ -65,19 +123,24 @@ TEST(BackEnds, AgreeOnTheWaveformNetwork) {
   for (std::size_t scale = 0; scale < run.size(); ++scale) expect_agreement(outputs[scale], run[scale]);
 }
 
-TEST(BackEnds, FusedOperationsHaveTheValuesAndGradientsOfUnfusedOnes) {
+TEST_F(BackEnds, FusedOperationsHaveTheValuesAndGradientsOfUnfusedOnes) {
   for (const int dilation : {1, 4, 16}) {
     const at::Tensor input = at::randn({2, 11, 14}).requires_grad_();
     const at::Tensor taps = at::randn({3, 14}).requires_grad_();
-    const at::Tensor direction = at::randn({2, 11, 7});
-    const at::Tensor fused = TorchBackend::gated_convolution(TorchBackend::normalize(input), taps, dilation);
-    const at::Tensor unfused = unfused_gated_convolution(unfused_normalize(input), taps, dilation);
-    EXPECT_TRUE(fused.allclose(unfused, 1e-4, 1e-4));
-    const auto got = torch::autograd::grad({fused}, {input, taps}, {direction});
-    const auto expected = torch::autograd::grad({unfused}, {input, taps}, {direction});
-    EXPECT_TRUE(got[0].allclose(expected[0], 1e-4, 1e-4));
-    EXPECT_TRUE(got[1].allclose(expected[1], 1e-4, 1e-4));
+    expect_alike(TorchBackend::gated_convolution(TorchBackend::normalize(input), taps, dilation),
+                 unfused_gated_convolution(unfused_normalize(input), taps, dilation), {input, taps}, 1e-5);
+    const at::Tensor rates = at::randn({2, 11, 14}).sigmoid().requires_grad_();
+    TorchBackend::State state;
+    expect_alike(TorchBackend::follow(input, rates, state), unfused_follow(input, rates), {input, rates},
+                 1e-5);
   }
+}
+
+TEST(Losses, ThePerceptualLossGrowsWithNoiseAndForgivesGain) {
+  const at::Tensor clean = at::randn({1, 60, enhance::Bands::kCount}).mul(2).exp().div(1000);
+  const auto loss = [&](const at::Tensor& output) { return perceptual_loss(output, clean).item<double>(); };
+  EXPECT_LT(loss(clean.mul(0.5)), 0.05);
+  EXPECT_GT(loss(clean.add(0.1)), loss(clean.add(0.01)) + 0.1);
 }
 
 TEST(Losses, TheContrastiveLossIsEquations7To9) {

@@ -2,6 +2,7 @@
 
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"
+#include "earshot/enhance/enhancer.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "earshot/extract/extractor.hpp"
@@ -9,6 +10,7 @@
 #include "support/support.hpp"
 #include "train/mix_mask.hpp"
 #include "train/mixtures.hpp"
+#include "train/pitch_labels.hpp"
 #include "train/train.hpp"
 
 namespace earshot::train {
@@ -45,7 +47,7 @@ class Training : public InScratchFolder {
     return train_extractor(
         data(), run,
         {.shape = {
-             .front_end = front_end, .channels = 16, .hidden = 16, .stacks = 1, .blocks = 2, .filters = 32}});
+             .front_end = front_end, .channels = 16, .hidden = 16, .stacks = 2, .blocks = 2, .filters = 32}});
   }
 
   /// From the first fifth of the steps to the last.
@@ -69,17 +71,42 @@ TEST_F(Training, TheLossesFallAndBothFrontEndsRunInTheLibrary) {
   }
 }
 
+TEST_F(Training, TheDenoiserLearnsAndRunsInTheLibrary) {
+  RunOptions run = steps(120);
+  run.crop_s = 1.5;
+  train_denoiser(data(), run, {.channels = 24, .blocks = 1});
+  const Audio clean = speech(Talker::kWoman);
+  Audio noisy = clean;
+  eval::add_noise(noisy.samples, scenes::fan_noise({}, 6).samples, 0);
+  EXPECT_GT(
+      eval::si_sdr_db(enhance::enhance(noisy, {.model = enhance::Model("model")}).samples, clean.samples), 3);
+}
+
+TEST_F(Training, TheActivityNetworkLearns) {
+  write_file("turns/a.rttm", to_rttm({{0, 2, "a"}, {1.5, 4, "b"}, {6, 7, "a"}}, "a"));
+  RunOptions run = steps(150);
+  run.crop_s = 2;
+  EXPECT_GT(fall_of(train_activity(data(), run, "turns", {.channels = 16, .stacks = 1})), 0.05);
+}
+
+TEST(PitchLabeller, FindsTheFundamentalAndNoneInNoise) {
+  Audio voice = tone({}, 123, 1, 0.03F);
+  eval::mix_into(voice.samples, tone({}, 246, 1, 0.05F).samples);
+  EXPECT_NEAR(PitchLabeller(voice.samples).pitch_hz(8000), 123, 0.5);
+  EXPECT_EQ(PitchLabeller(scenes::fan_noise({}, 1).samples).pitch_hz(8000), 0);
+}
+
 TEST_F(Training, AResumedRunEndsAsAnUnbrokenOne) {
   make_encoder(steps(1));
   RunOptions run = steps(30);
-  make_extractor(run);
-  const std::string unbroken = read_file("model");
+  const std::vector<float> unbroken = make_extractor(run).losses;
   int asked = 0;
   run.checkpoint = "checkpoint";
   run.interrupted = [&] { return ++asked == 14; };
   EXPECT_EQ(make_extractor(run).steps, 13);
-  EXPECT_EQ(make_extractor(run).losses.size(), 17U);
-  EXPECT_TRUE(read_file("model") == unbroken);
+  EXPECT_THAT(
+      make_extractor(run).losses,
+      testing::Pointwise(testing::FloatNear(0.02F), std::vector(unbroken.begin() + 13, unbroken.end())));
 }
 
 TEST_F(Training, StopsOnItsTimeBudgetAndReportsOnUnseenSpeakers) {

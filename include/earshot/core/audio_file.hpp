@@ -16,7 +16,8 @@ struct Encoding {
 /// Whether the extension of `path`, in any case, is that of an audio file: .wav, .flac, .mp3 and so on.
 bool has_audio_extension(const std::filesystem::path& path);
 
-/// The files under `folder`, at any depth, that have such an extension and are not hidden, in sorted order.
+/// The files under `folder`, at any depth, that are not hidden and have such an extension, or that of a
+/// format which needs converting first, such as .m4a. They are in sorted order.
 std::vector<std::filesystem::path> audio_files_under(const std::filesystem::path& folder);
 
 struct ReadOptions {
@@ -50,7 +51,10 @@ class AudioReader final : public AudioSource {
 /// Standard output carries WAV, or headerless samples if `like` is headerless.
 class AudioWriter {
  public:
-  AudioWriter(const std::filesystem::path& path, AudioFormat format, Encoding like = {});
+  /// A WAV file becomes RF64 if it passes 4 GB, provided that `frames`, its expected length, is that long, or
+  /// is unknown for a headerless input.
+  AudioWriter(const std::filesystem::path& path, AudioFormat format, Encoding like = {},
+              std::optional<std::int64_t> frames = 0);
   AudioWriter(const AudioWriter&) = delete;
   AudioWriter& operator=(const AudioWriter&) = delete;
   ~AudioWriter();

@@ -12,6 +12,9 @@ namespace earshot {
 /// Takes interleaved samples, which are valid only during the call.
 using AudioSink = std::function<void(std::span<const float>)>;
 
+/// Takes the next samples of the mono track of `speakers_of(timeline)[speaker]`.
+using TrackSink = std::function<void(std::size_t speaker, std::span<const float> samples)>;
+
 /// Is told the share of a long call that is done, from 0 to 1, and returns false to cancel it.
 using Progress = std::function<bool(double)>;
 

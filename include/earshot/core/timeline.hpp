@@ -22,7 +22,22 @@ using Timeline = std::vector<Turn>;
 /// The speakers' names, in the order of their first turns in `timeline`.
 std::vector<std::string> speakers_of(const Timeline& timeline);
 
-/// One RTTM line a turn. White space in a name becomes `_`, so that each line keeps its ten fields.
+/// The most speakers that a timeline may have to be split into tracks.
+inline constexpr int kMaxTracks = 64;
+
+/// `speakers_of`, which throws if a turn's times are out of range, or past `kMaxTracks`.
+std::vector<std::string> checked_speakers(const Timeline& timeline);
+
+/// The stretches in which someone talks alone, in order.
+Timeline overlap_free(const Timeline& timeline);
+
+/// Gives each speaker whom `names` holds their new name.
+void rename_speakers(Timeline& timeline, const std::map<std::string, std::string>& names);
+
+/// A name as RTTM holds it: white space becomes `_`, so that each line keeps its ten fields.
+std::string to_rttm_field(std::string_view name);
+
+/// One RTTM line a turn.
 std::string to_rttm(const Timeline& timeline, std::string_view recording);
 
 /// The timeline of each recording that an RTTM file names.

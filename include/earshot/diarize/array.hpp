@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "earshot/core/geometry.hpp"
@@ -37,5 +39,8 @@ class MicrophoneArray {
 /// Reads a text file with a line for each channel: `x y z` in metres, or `-` for a channel that is no
 /// microphone.
 MicrophoneArray read_array(const std::filesystem::path& path);
+
+/// Common devices, by names such as "respeaker-usb".
+std::map<std::string, MicrophoneArray> array_presets();
 
 }  // namespace earshot::diarize

@@ -6,17 +6,18 @@
 #include "earshot/core/audio_source.hpp"
 #include "earshot/core/stft.hpp"
 #include "earshot/core/timeline.hpp"
-#include "earshot/diarize/array.hpp"
+#include "earshot/diarize/dictionary.hpp"
 
 namespace earshot::diarize {
 
-inline constexpr int kMaxSpeakers = 16;
+inline constexpr double kRingOutForTracksS = 0.08;
 
 enum class Method : std::uint8_t {
   kCmm,    ///< The categorical mixture model of Ito et al.
   kPeaks,  ///< Their conventional method: peaks of each frame's direction probabilities.
 };
 
+/// A dictionary of places, which has no directions, takes no method, seats or count.
 struct Options {
   Method method = Method::kCmm;
   /// Where people sit, as azimuths: counter-clockwise from +x, towards the talker. By default they are found.
@@ -24,14 +25,19 @@ struct Options {
   /// How many people there are; online, how many at most. By default they are counted.
   std::optional<int> speakers;
 
+  /// Up to 0.3: added to the end of each turn. `kRingOutForTracksS` keeps the room's ring in a beamformer's
+  /// track.
+  double ring_out_s = 0;
+
   /// Returns the options, or throws if they are out of range or contradict each other.
   [[nodiscard]] Options checked() const;
 };
 
 struct Speaker {
-  std::string name;        ///< "speaker1" and so on: in the order of the given seats, or else of first turns.
-  double azimuth_deg = 0;  ///< From 0 up to 360.
-  int source = 0;          ///< This speaker's row in `Masks`.
+  /// From the dictionary; or "speaker1" and so on, in the order of the given seats, or else of first turns.
+  std::string name;
+  std::optional<double> azimuth_deg;  ///< From 0 up to 360, if the dictionary has directions.
+  int source = 0;                     ///< This speaker's row in `Masks`.
 };
 
 struct Diarization {
@@ -51,15 +57,15 @@ using MaskSink = std::function<void(const Masks&)>;
 
 /// Tells who spoke when, and from where. It reads `recording` twice, in bounded memory.
 /// Masks need `Method::kCmm`.
-Diarization diarize(AudioSource& recording, const MicrophoneArray& array, const Options& options = {},
+Diarization diarize(AudioSource& recording, const Dictionary& dictionary, const Options& options = {},
                     const Progress& progress = {}, const MaskSink& on_masks = {});
 
-Diarization diarize(const Audio& recording, const MicrophoneArray& array, const Options& options = {});
+Diarization diarize(const Audio& recording, const Dictionary& dictionary, const Options& options = {});
 
 /// Diarizes a stream in constant memory. It belongs to one thread at a time.
 class OnlineDiarizer {
  public:
-  OnlineDiarizer(AudioFormat format, const MicrophoneArray& array, const Options& options);
+  OnlineDiarizer(AudioFormat format, const Dictionary& dictionary, const Options& options);
   OnlineDiarizer(OnlineDiarizer&&) noexcept;
   OnlineDiarizer& operator=(OnlineDiarizer&&) noexcept;
   ~OnlineDiarizer();

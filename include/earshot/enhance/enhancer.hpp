@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -9,18 +11,43 @@
 
 namespace earshot::enhance {
 
+/// A trained denoising network. It is immutable; copies share the weights, between threads too.
+class Model {
+ public:
+  /// The weights that are compiled in.
+  Model();
+  /// A result of `earshot-train denoiser`. Throws the cause if the file is anything else.
+  explicit Model(const std::filesystem::path& path);
+
+  struct Impl;
+  [[nodiscard]] const Impl& impl() const { return *impl_; }
+
+ private:
+  std::shared_ptr<const Impl> impl_;
+};
+
 enum class Method : std::uint8_t {
+  kNeural,     ///< The estimator of `kPhase`, with its powers and pitch from a network: follows any noise.
   kPhase,      ///< Krawczyk et al.: phase-sensitive amplitudes in voiced speech, phase-blind ones elsewhere.
-  kAmplitude,  ///< The phase-blind estimator alone: faster, and with half the latency.
+  kAmplitude,  ///< The phase-blind estimator alone: the fastest.
 };
 
 struct Options {
-  Method method = Method::kPhase;
-  /// From 0 to 60. More removes more noise, and more of quiet speech; 0 changes nothing.
-  double max_attenuation_db = 18;
-  /// Between frames, from 1 to 16. By default 4 for `kPhase` and 16 for `kAmplitude`.
+  Method method = Method::kNeural;
+  /// From 0 to 60. More removes more noise, and more of quiet speech; 0 changes nothing. By default 30 for
+  /// `kNeural` and 18 for the others.
+  std::optional<double> max_attenuation_db;
+  /// Between frames, from 1 to 16. By default 4 for `kPhase` and 16 for `kAmplitude`; `kNeural` takes
+  /// only 16.
   std::optional<double> hop_ms;
+  /// For `kNeural`, in place of the built-in one.
+  std::optional<Model> model;
+  /// Leaves the phase term out of any method, to measure what it adds.
+  bool phase_blind = false;
 };
+
+/// Takes the probability that someone speaks in the next frame.
+using SpeechSink = std::function<void(float probability)>;
 
 /// Removes noise from a stream. All channels get the same gains, so a stereo image stays.
 /// It belongs to one thread at a time.
@@ -34,9 +61,13 @@ class Enhancer {
   /// Takes any number of interleaved frames and gives as many, `latency_frames()` late. The two blocks may be
   /// the same memory. It does not allocate, lock or do I/O. It throws, and changes no state, if the sizes
   /// differ or a sample is not finite.
-  void process(std::span<const float> input, std::span<float> output);
+  ///
+  /// `on_speech`, which needs `kNeural`, is called after each `hop_frames()` of input, for the last 32 ms of
+  /// it.
+  void process(std::span<const float> input, std::span<float> output, const SpeechSink& on_speech = {});
 
   [[nodiscard]] int latency_frames() const;
+  [[nodiscard]] int hop_frames() const;
 
  private:
   class Impl;

@@ -44,15 +44,16 @@ class Voice {
   std::shared_ptr<const Impl> impl_;
 };
 
-/// Reads a recording for `Voice`, and stops with an error as soon as it passes `kMaxEnrolmentS`.
-Audio read_enrolment(AudioSource& source);
-
 struct Options {
   int threads = 1;  ///< For one long recording. The result does not depend on it.
 };
 
 /// Passes `voice` alone to `sink`: one channel, with the rate, length, alignment and level that it has in
-/// the mean of the mixture's channels. It reads `mixture` once, in bounded memory.
+/// the mean of the mixture's channels.
+///
+/// A recording of 30 s or more that is not live is first diarized. If it is a conversation that the voice
+/// takes part in, the result is that speaker's track from `separate`. Anything else is read once, in bounded
+/// memory.
 void extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options = {},
              const Progress& progress = {});
 

@@ -1,23 +1,22 @@
-#include "train/corpus.hpp"
-
-#include <tbb/parallel_for.h>
+#include "eval/corpus.hpp"
 
 #include <algorithm>
 #include <boost/crc.hpp>
 #include <numeric>
 
+#include "core/arrays.hpp"
 #include "core/check.hpp"
+#include "core/parallel.hpp"
+#include "core/pauses.hpp"
 #include "core/text.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/resample.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "extract/features.hpp"
 
-namespace earshot::train {
+namespace earshot::eval {
 namespace {
 
 namespace fs = std::filesystem;
-using extract::kRateHz;
 
 constexpr float kFullScale = 32767;
 constexpr std::size_t kMinSpeakerSamples = 6UL * kRateHz;
@@ -51,7 +50,7 @@ double hours(std::span<const Recording> recordings) {
 }  // namespace
 
 void Recording::append(Samples samples) {
-  eval::set_rms(samples, kSpeechLevel);
+  set_rms(samples, kSpeechLevel);
   std::ranges::transform(samples, std::back_inserter(samples_), [](float sample) {
     return static_cast<std::int16_t>(std::lrint(std::clamp(sample, -1.F, 1.F) * kFullScale));
   });
@@ -72,38 +71,43 @@ Samples Recording::excerpt(std::size_t start, std::size_t length, int speed_perc
   return samples;
 }
 
-Corpus::Corpus(const DataOptions& options) {
+Corpus::Corpus(const CorpusFolders& options, bool for_training) {
+  const std::size_t least = for_training ? 5 : 1;
   for (const SpeechFolder& folder : options.speech) {
     in_range("a folder's weight", folder.weight, 1e-6, 1e6);
     const std::vector<fs::path> names = speaker_folders(folder.path);
     std::vector<Recording> recordings(names.size());
-    tbb::parallel_for(std::size_t{0}, names.size(), [&](std::size_t i) {
+    in_parallel(names.size(), [&](std::size_t i) {
       for (const fs::path& file : audio_files_under(names[i])) {
-        recordings[i].append(extract::without_pauses(read_samples(file)));
+        recordings[i].append(without_pauses(read_samples(file)));
       }
     });
     std::vector<double> weights;
     for (std::size_t i = 0; i < names.size(); ++i) {
       if (recordings[i].size() < kMinSpeakerSamples) continue;
-      const bool validates = folder_starts_.size() == 1 && is_held_out(names[i]);
-      if (!validates) weights.push_back(std::sqrt(recordings[i].size()));
+      const bool validates = for_training && folder_starts_.size() == 1 && is_held_out(names[i]);
+      if (!validates) {
+        weights.push_back(std::sqrt(recordings[i].size()));
+        names_.push_back(names[i].filename());
+      }
       (validates ? validation_ : speakers_).push_back(std::move(recordings[i]));
     }
-    if (weights.size() < 5) {
-      fail(folder.path.string(), ": training needs 5 speaker folders with 6 s of speech each, and it has ",
-           weights.size());
+    if (weights.size() < least) {
+      fail(folder.path.string(), ": it must hold a folder with 6 s of speech for each of ", least,
+           " or more speakers, and it has ", weights.size());
     }
     const double total = std::reduce(weights.begin(), weights.end());
     for (const double weight : weights)
       weight_before_.push_back(weight_before_.back() + folder.weight * weight / total);
     folder_starts_.push_back(speakers_.size());
   }
-  if (validation_.size() < 2)
+  if (speakers_.empty()) fail("there is no folder of speech");
+  if (for_training && validation_.size() < 2)
     fail("validation takes one speaker in twelve of the first folder, and needs 2; add speakers");
   for (const fs::path& folder : options.noise) {
     for (const fs::path& file : audio_files_under(folder)) {
       Samples samples = read_samples(file);
-      if (eval::rms(samples) > 0) noises_.emplace_back().append(std::move(samples));
+      if (rms(samples) > 0) noises_.emplace_back().append(std::move(samples));
     }
   }
 }
@@ -130,4 +134,4 @@ std::string Corpus::summary() const {
          fixed(hours(noises_), 1) + " h of noise";
 }
 
-}  // namespace earshot::train
+}  // namespace earshot::eval

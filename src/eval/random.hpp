@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <random>
 
-namespace earshot::train {
+namespace earshot::eval {
 
 class Random {
  public:
@@ -27,4 +27,4 @@ class Random {
   std::mt19937_64 engine_;
 };
 
-}  // namespace earshot::train
+}  // namespace earshot::eval

@@ -4,10 +4,13 @@
 #include <span>
 #include <vector>
 
-#include "train/random.hpp"
-#include "train/train.hpp"
+#include "earshot/eval/corpus_folders.hpp"
+#include "eval/random.hpp"
 
-namespace earshot::train {
+namespace earshot::eval {
+
+/// Of all simulated audio, and of the networks that train on it.
+inline constexpr int kRateHz = 16000;
 
 using Samples = std::vector<float>;
 
@@ -27,11 +30,14 @@ class Recording {
 /// The RMS of every `Recording`.
 inline constexpr float kSpeechLevel = 0.05F;
 
-/// The training data, in memory: 115 MB an hour.
+/// Speech and noise, in memory: 115 MB an hour.
 class Corpus {
  public:
-  /// One speaker in twelve of the first folder, chosen by name, is kept for validation.
-  explicit Corpus(const DataOptions& options);
+  /// For training, one speaker in twelve of the first folder, chosen by name, is kept for validation.
+  explicit Corpus(const CorpusFolders& options, bool for_training = true);
+
+  /// The name of a speaker's folder.
+  [[nodiscard]] const std::string& name(std::size_t speaker) const { return names_[speaker]; }
 
   [[nodiscard]] std::span<const Recording> speakers() const { return speakers_; }
   [[nodiscard]] std::span<const Recording> validation_speakers() const { return validation_; }
@@ -48,10 +54,11 @@ class Corpus {
   std::size_t draw_between(std::size_t first, std::size_t end, Random& random) const;
 
   std::vector<Recording> speakers_;
+  std::vector<std::string> names_;
   std::vector<double> weight_before_{0};
   std::vector<std::size_t> folder_starts_{0};
   std::vector<Recording> validation_;
   std::vector<Recording> noises_;
 };
 
-}  // namespace earshot::train
+}  // namespace earshot::eval

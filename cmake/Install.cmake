@@ -1,0 +1,42 @@
+include(CMakePackageConfigHelpers)
+
+list(TRANSFORM EARSHOT_MODULES PREPEND earshot_ OUTPUT_VARIABLE libraries)
+install(TARGETS ${libraries} EXPORT earshot INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/earshot TYPE INCLUDE)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+if(EARSHOT_TOOLS)
+  install(TARGETS earshot-enhance earshot-diarize earshot-extract earshot-calibrate earshot-score earshot-simulate)
+endif()
+
+set(requires Requires)
+if(BUILD_SHARED_LIBS)
+  set(requires Requires.private)
+endif()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/earshot)
+install(EXPORT earshot NAMESPACE earshot:: FILE earshot-targets.cmake DESTINATION ${package_folder})
+configure_file(cmake/earshot-config.cmake.in earshot-config.cmake @ONLY)
+write_basic_package_version_file(earshot-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/earshot-config.cmake ${PROJECT_BINARY_DIR}/earshot-config-version.cmake
+  DESTINATION ${package_folder})
+
+list(JOIN libraries " -l" link_flags)
+list(JOIN EARSHOT_C_LIBRARIES ", " requirements)
+string(REPLACE ">=" " >= " requirements "${requirements}, tbb")
+file(RELATIVE_PATH to_headers ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/earshot.pc.in earshot.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/earshot.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# A package must run on other machines, so a build for this one's vector instructions makes none.
+if(NOT EARSHOT_NATIVE)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Earshot project")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION sound)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ${BUILD_SHARED_LIBS})
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, libfftw3-dev, libsndfile1-dev, libsoxr-dev, libtbb-dev")
+  include(CPack)
+endif()

@@ -1,0 +1,137 @@
+#include "diarize/scatter.hpp"
+
+#include <boost/math/tools/roots.hpp>
+#include <numbers>
+#include <numeric>
+
+#include "diarize/hermitian.hpp"
+
+namespace earshot::diarize {
+namespace {
+
+constexpr float kQuietShare = 0.45F;
+/// A frame is quiet at a bin by its level over this many bins on each side.
+constexpr Eigen::Index kQuietReach = 4;
+/// A vector this far above the noise counts half.
+constexpr float kHalfWeightSnr = 6;
+
+/// Solves d/dκ log ₁F₁(1; M; κ) = `eigenvalue`.
+float concentration_for(double eigenvalue, int microphones) {
+  const auto excess = [&](double concentration) {
+    // That derivative, by Kummer's recurrence.
+    return 1 -
+           (microphones - 1) * (1 - std::exp(-watson_log_normaliser(microphones, concentration))) /
+               concentration -
+           eigenvalue;
+  };
+  constexpr double kLeast = 0.01;
+  const float most = max_concentration(microphones);
+  if (excess(kLeast) >= 0) return 0;
+  if (excess(most) <= 0) return most;
+  return static_cast<float>(
+      boost::math::tools::bisect(excess, kLeast, double{most}, boost::math::tools::eps_tolerance<double>(10))
+          .first);
+}
+
+}  // namespace
+
+void Background::add(AudioSource& recording, BinPicker& picker, const Progress& progress) {
+  FrameSample sample;
+  read_frames(recording, stft_for(recording.format().sample_rate_hz), progress,
+              [&](Spectrum spectrum) { sample.add(picker(spectrum)); });
+  const Features& first = sample.frames().front();
+  sums_.resize(first.cols(), Eigen::MatrixXcf::Zero(first.rows() / 2, first.rows() / 2));
+  std::vector<const Features*> sounding;
+  for (const Features& frame : sample.frames()) {
+    if (!frame.isZero(0)) sounding.push_back(&frame);
+  }
+  Eigen::ArrayXXf levels(sounding.size(), first.cols());
+  for (Eigen::Index frame = 0; frame < levels.rows(); ++frame)
+    levels.row(frame) = (sounding[frame]->colwise().squaredNorm().array() + 1e-30F).log();
+  std::vector<Eigen::Index> order(sounding.size());
+  const auto quiet = static_cast<std::ptrdiff_t>(kQuietShare * static_cast<float>(order.size()));
+  for (Eigen::Index bin = 0; bin < first.cols(); ++bin) {
+    const Eigen::Index low = std::max<Eigen::Index>(bin - kQuietReach, 0);
+    const Eigen::ArrayXf around =
+        levels.middleCols(low, std::min(bin + kQuietReach + 1, levels.cols()) - low).rowwise().sum();
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::nth_element(order, order.begin() + quiet, {},
+                             [&](Eigen::Index frame) { return around[frame]; });
+    for (const Eigen::Index frame : std::span(order).first(quiet)) {
+      const Eigen::VectorXcf vector = vector_at(*sounding[frame], bin);
+      sums_[bin].noalias() += vector * vector.adjoint();
+    }
+  }
+  frames_ += static_cast<float>(quiet);
+}
+
+Whitening Background::whitening() const {
+  std::vector<Eigen::MatrixXcf> covariances = sums_;
+  for (Eigen::MatrixXcf& covariance : covariances) {
+    covariance /= frames_ + 1;
+    // Few frames understate the weakest directions.
+    const float loading = 1e-3F + 0.1F * static_cast<float>(covariance.rows()) / (frames_ + 1);
+    covariance.diagonal().array() += loading * covariance.diagonal().real().mean() + 1e-14F;
+  }
+  return Whitening::of(covariances);
+}
+
+Scatter::Scatter(Eigen::Index microphones, Eigen::Index bins)
+    : microphones_(microphones),
+      entries_(Matrix::Zero(microphones * microphones, bins)),
+      weights_(Eigen::RowVectorXf::Zero(bins)) {}
+
+void Scatter::add(const Features& features, const Eigen::RowVectorXf& power) {
+  const auto microphones = static_cast<float>(microphones_);
+  const Eigen::Array<float, 1, Eigen::Dynamic> weights =
+      power.array() / (power.array() + kHalfWeightSnr * microphones);
+  const auto real = [&](Eigen::Index microphone) { return features.row(microphone).array(); };
+  const auto imaginary = [&](Eigen::Index microphone) {
+    return features.row(microphones_ + microphone).array();
+  };
+  const auto entry = [&](Eigen::Index row, Eigen::Index column) {
+    return entries_.row(row * microphones_ + column).array();
+  };
+  constexpr float kTwo = std::numbers::sqrt2_v<float>;
+  for (Eigen::Index row = 0; row < microphones_; ++row) {
+    entry(row, row) += weights * (real(row).square() + imaginary(row).square() - 1 / microphones);
+    for (Eigen::Index other = 0; other < row; ++other) {
+      entry(row, other) += kTwo * weights * (real(row) * real(other) + imaginary(row) * imaginary(other));
+      entry(other, row) += kTwo * weights * (imaginary(row) * real(other) - real(row) * imaginary(other));
+    }
+  }
+  weights_.array() += weights;
+}
+
+Scatter& Scatter::operator+=(const Scatter& other) {
+  entries_ += other.entries_;
+  weights_ += other.weights_;
+  return *this;
+}
+
+Eigen::VectorXf Scatter::signature() const {
+  constexpr Eigen::Index kSignatureBins = 4;
+  Eigen::MatrixXf groups(entries_.rows(), entries_.cols() / kSignatureBins);
+  for (Eigen::Index group = 0; group < groups.cols(); ++group)
+    groups.col(group) = entries_.middleCols(group * kSignatureBins, kSignatureBins).rowwise().mean();
+  return groups.reshaped() / std::sqrt(static_cast<float>(groups.cols()));
+}
+
+Watson Scatter::fit() const {
+  Watson watson{Features(2 * microphones_, entries_.cols()), Eigen::RowVectorXf(entries_.cols())};
+  for (Eigen::Index bin = 0; bin < entries_.cols(); ++bin) {
+    const Matrix packed =
+        entries_.col(bin).reshaped<Eigen::RowMajor>(microphones_, microphones_) / (weights_[bin] + 1e-9F);
+    Eigen::MatrixXcf lower(microphones_, microphones_);
+    lower.real() = packed / std::numbers::sqrt2_v<float>;
+    lower.imag() = packed.transpose() / std::numbers::sqrt2_v<float>;
+    lower.diagonal() =
+        (packed.diagonal().array() + 1 / static_cast<float>(microphones_)).cast<std::complex<float>>();
+    const auto [values, vectors] = decompose(lower);
+    watson.centroids.col(bin) << vectors.rightCols<1>().real(), vectors.rightCols<1>().imag();
+    watson.concentrations[bin] = concentration_for(values[microphones_ - 1], static_cast<int>(microphones_));
+  }
+  return watson;
+}
+
+}  // namespace earshot::diarize

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "diarize/features.hpp"
+
+namespace earshot::diarize {
+
+/// One frame's q: a row for each bin and a column for each class, as ratios to the uniform density. The last
+/// class is that density itself, for diffuse noise.
+using Likelihoods = Eigen::MatrixXf;
+
+/// A complex Watson distribution for each bin.
+struct Watson {
+  Features centroids;
+  Eigen::RowVectorXf concentrations;
+};
+
+/// The logarithm of the complex Watson density's ratio to the uniform one is κ |aᴴz|² less this.
+double watson_log_normaliser(int microphones, double concentration);
+
+/// With more, a likelihood could overflow, and a talker could not move at all.
+constexpr float max_concentration(Eigen::Index microphones) {
+  return static_cast<float>(3 * microphones + 20);
+}
+
+/// Evaluates the classes of a dictionary (Ito et al., eq. 2).
+class WatsonTable {
+ public:
+  explicit WatsonTable(const std::vector<Watson>& classes);
+
+  void evaluate(const Features& features, Likelihoods& likelihoods) const;
+
+ private:
+  Eigen::Index classes_;
+  /// For each group of bins and class: the centroid's rows, the concentration and the log normaliser. In
+  /// fixed point, so that the table stays in the cache.
+  Eigen::Array<std::int16_t, Eigen::Dynamic, Eigen::Dynamic> entries_;
+};
+
+}  // namespace earshot::diarize

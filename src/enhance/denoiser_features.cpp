@@ -1,0 +1,31 @@
+#include "enhance/denoiser_features.hpp"
+
+#include "enhance/powers.hpp"
+
+namespace earshot::enhance {
+namespace {
+
+/// The level is the mean of the last 1.5 s, without the bands of rumble and offset.
+constexpr float kLevelRate = float{kNeuralHopMs} / 1500;
+constexpr int kRumbleBands = 3;
+/// The features end 65 dB below the level.
+constexpr float kDepth = 3e-7F;
+
+}  // namespace
+
+DenoiserFeatures::DenoiserFeatures()
+    : tracker_(Bands::kCount, kNeuralHopMs / 1000, kFrameMs / 1000), power_(Bands::kCount) {}
+
+void DenoiserFeatures::push(const Bands::Values& power) {
+  if (const float mean = power.tail<Bands::kCount - kRumbleBands>().mean(); mean > kPowerFloor) {
+    level_ += level_rate_ * (mean - level_);
+    level_rate_ = std::max(level_rate_ / (1 + level_rate_), kLevelRate);
+  }
+  const float scale = 1 / (level_ + kPowerFloor);
+  power_ = power;
+  const Bands::Values logarithms = (power * scale + kDepth).min(1e6F).log();
+  levels_ = 0.25F * logarithms + 0.8F;
+  snrs_ = 0.4F * (logarithms - (tracker_.update(power_) * scale + kDepth).min(1e6F).log());
+}
+
+}  // namespace earshot::enhance

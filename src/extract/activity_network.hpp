@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "extract/architecture.hpp"
+#include "extract/features.hpp"
+#include "nn/layers.hpp"
+
+namespace earshot::extract {
+
+/// Silence, one talker, and overlap. A class's index is its number of talkers.
+inline constexpr int kActivityClasses = 3;
+
+/// Tells how many people talk in each step.
+template <class Backend>
+class ActivityNetwork {
+ public:
+  using Tensor = typename Backend::Tensor;
+
+  ActivityNetwork(typename Backend::Parameters& parameters, const ActivityShape& shape)
+      : input_(parameters, "activity.input", kStepFeatures, shape.channels, 3),
+        output_(parameters, "activity.output", shape.channels, kActivityClasses, 0.1F) {
+    for (int block = 0; block < shape.stacks * ActivityShape::kBlocks; ++block) {
+      blocks_.emplace_back(parameters, "activity.block" + std::to_string(block), shape.channels,
+                           shape.channels, 1 << (block % ActivityShape::kBlocks));
+    }
+  }
+
+  /// The classes' logits, from `spectral_features`.
+  Tensor operator()(const Tensor& features) const {
+    Tensor steps = input_(features);
+    for (const auto& block : blocks_) steps = block(steps);
+    return output_(Backend::normalize(std::move(steps)));
+  }
+
+ private:
+  nn::Linear<Backend> input_;
+  std::vector<nn::TemporalBlock<Backend>> blocks_;
+  nn::Linear<Backend> output_;
+};
+
+}  // namespace earshot::extract

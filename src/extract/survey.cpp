@@ -1,0 +1,139 @@
+#include "extract/survey.hpp"
+
+#include "core/stages.hpp"
+#include "extract/activity_network.hpp"
+#include "extract/clip_stream.hpp"
+#include "extract/equaliser.hpp"
+#include "extract/model.hpp"
+
+namespace earshot::embedded {
+std::string_view activity();
+}
+
+namespace earshot::extract {
+namespace {
+
+constexpr int kNarrowReach = 4;
+constexpr int kWideReach = 27;
+constexpr int kSmoothingReach = 2;
+constexpr float kSilentProbability = 0.5F;
+/// Above a half, since the second speaker of an overlap is not always the right one.
+constexpr float kOverlapProbability = 0.58F;
+
+struct ActivityModel {
+  explicit ActivityModel(nn::WeightFile file) : shape(ActivityShape::read(file)), network(file, shape) {}
+
+  ActivityShape shape;
+  ActivityNetwork<nn::EigenBackend> network;
+};
+
+const ActivityModel& activity_model() {
+  static const ActivityModel model(nn::WeightFile::parse(embedded::activity()));
+  return model;
+}
+
+std::vector<std::uint8_t> count_talkers(const Matrix& features) {
+  Matrix probabilities = activity_model().network(features);
+  for (auto row : probabilities.rowwise()) {
+    row = (row.array() - row.maxCoeff()).exp();
+    row /= row.sum();
+  }
+  std::vector<std::uint8_t> talkers(features.rows());
+  for (Eigen::Index step = 0; step < features.rows(); ++step) {
+    const Eigen::Index first = std::max<Eigen::Index>(step - kSmoothingReach, 0);
+    const Eigen::RowVector3f mean =
+        probabilities.middleRows(first, std::min(step + kSmoothingReach + 1, features.rows()) - first)
+            .colwise()
+            .mean();
+    if (mean[0] < kSilentProbability) talkers[step] = mean[2] > kOverlapProbability ? 2 : 1;
+  }
+  return talkers;
+}
+
+/// The steps of a clip's middle, counted from the clip's start.
+std::pair<Eigen::Index, Eigen::Index> middle_of(const Clip& clip, Eigen::Index steps) {
+  const bool is_last = clip.lead + clip.kept == clip.samples.size();
+  return {
+      clip.lead / kStepSamples,
+      is_last ? steps : static_cast<Eigen::Index>(clip.lead + clip.kept + kStepSamples - 1) / kStepSamples};
+}
+
+ClipLayout layout_for(int reach) {
+  const std::size_t margin = ((kFeatureReachSteps + reach) / kCellSteps + 1UL) * kCellSteps * kStepSamples;
+  return {.kept = 16 * margin, .margin = margin};
+}
+
+/// The first pass: how many talk when, and the colour of their speech.
+Equaliser count_talkers(AudioSource& recording, Survey& whole, int threads, const Progress& progress) {
+  Equaliser equaliser;
+  const auto work = [&](const Clip& clip) -> std::function<void()> {
+    const Matrix powers = band_powers(clip.samples);
+    const std::vector<std::uint8_t> talkers = count_talkers(spectral_features(powers));
+    const auto [first, end] = middle_of(clip, std::ssize(talkers));
+    std::vector<Eigen::Index> speech;
+    for (Eigen::Index step = first; step < end; ++step) {
+      if (talkers[step] > 0) speech.push_back(step * kFramesPerStep);
+    }
+    Equaliser colour;
+    colour.add(powers(speech, Eigen::all));
+    return [&whole, &equaliser, colour, part = std::vector(talkers.begin() + first, talkers.begin() + end)] {
+      whole.talkers.insert(whole.talkers.end(), part.begin(), part.end());
+      equaliser += colour;
+    };
+  };
+  recording.rewind();
+  for_each_clip(recording, layout_for(activity_model().shape.reach() + kSmoothingReach), threads, work,
+                progress, [&](std::int64_t frames) {
+                  whole.seconds = static_cast<double>(frames) / recording.format().sample_rate_hz;
+                });
+  return equaliser;
+}
+
+std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::vector<std::uint8_t>& talkers,
+                           const Model& model) {
+  const Matrix steps = model.impl().encoder.steps(features);
+  const std::int64_t offset = clip.start / kStepSamples;
+  const auto alone_at = [&](Eigen::Index step) {
+    return step >= 0 && step < std::min(features.rows(), std::ssize(talkers) - offset) &&
+           talkers[offset + step] == 1;
+  };
+  std::vector<Cell> cells;
+  const auto [first, end] = middle_of(clip, features.rows());
+  for (Eigen::Index start = first; start < end; ++start) {
+    if (!alone_at(start)) continue;
+    Eigen::Index stop = start + 1;
+    while (stop < end && stop % kCellSteps != 0 && alone_at(stop)) ++stop;
+    Cell cell{.first_step = offset + start, .steps = static_cast<int>(stop - start)};
+    const auto embed = [&](int reach) -> Eigen::VectorXf {
+      Eigen::Index from = start;
+      Eigen::Index to = stop;
+      while (from > start - reach && alone_at(from - 1)) --from;
+      while (to < stop + reach && alone_at(to)) ++to;
+      cell.wide_steps = static_cast<int>(to - from);
+      return model.impl().encoder.pool(steps.middleRows(from, to - from)).row(0).normalized();
+    };
+    cell.narrow = embed(kNarrowReach);
+    cell.wide = embed(kWideReach);
+    cells.push_back(std::move(cell));
+    start = stop - 1;
+  }
+  return cells;
+}
+
+}  // namespace
+
+Survey survey(AudioSource& recording, const Model& model, int threads, const Progress& progress) {
+  Survey whole;
+  const Equaliser equaliser = count_talkers(recording, whole, threads, stage(progress, 0, 0.3));
+  const auto work = [&](const Clip& clip) -> std::function<void()> {
+    return [&whole,
+            cells = cells_of(clip, equaliser.features(band_powers(clip.samples)), whole.talkers, model)] {
+      whole.cells.insert(whole.cells.end(), cells.begin(), cells.end());
+    };
+  };
+  recording.rewind();
+  for_each_clip(recording, layout_for(2 * kWideReach), threads, work, stage(progress, 0.3, 1), {});
+  return whole;
+}
+
+}  // namespace earshot::extract

@@ -1,0 +1,3 @@
+earshot_module(pipeline
+  diarize.cpp preview.cpp report.cpp spatial_information.cpp)
+target_link_libraries(earshot_pipeline PUBLIC earshot::diarize earshot::extract PRIVATE $<BUILD_INTERFACE:Boost::headers>)

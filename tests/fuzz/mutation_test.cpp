@@ -1,0 +1,82 @@
+#include <cstdlib>
+
+#include "diarize/meetings.hpp"
+#include "earshot/core/files.hpp"
+#include "earshot/extract/enrolment.hpp"
+#include "enhance/denoiser_network.hpp"
+#include "extract/networks.hpp"
+#include "extract/speaker_encoder.hpp"
+#include "fuzz/parsers.hpp"
+#include "nn/eigen_backend.hpp"
+
+namespace earshot {
+namespace {
+
+/// Fills a file with the tensors that a network asks for.
+struct FillingBackend : nn::EigenBackend {
+  static Weight parameter(Parameters& file, const std::string& name, int rows, int columns,
+                          nn::Init /*unused*/) {
+    return file.tensors[name] = Matrix::Constant(rows, columns, 0.1F);
+  }
+};
+
+/// Without its checksum, so that a change reaches the code behind that.
+std::string unchecked(std::string bytes) { return bytes.replace(bytes.find("crc32"), 5, "crc00"); }
+
+std::map<std::string, std::string> seeds() {
+  const Audio meeting = diarize::meeting(scenes::circular_array(2, 0.1));
+  MemorySource source(meeting);
+  diarize::learn_dictionary(source, 1).write("dictionary");
+  extract::write_profile("profile", std::array{excerpt(speech(Talker::kWoman), 0.5, 0.7)});
+
+  nn::WeightFile denoiser;
+  const enhance::DenoiserShape small{.channels = 2, .blocks = 1};
+  small.write(denoiser);
+  const enhance::DenoiserNetwork<FillingBackend> network(denoiser, small);
+
+  nn::WeightFile extractor;
+  const extract::EncoderShape encoder_shape{1, 1, 1};
+  const extract::ExtractorShape shape{.channels = 1, .hidden = 1, .stacks = 2, .blocks = 1};
+  extractor.set_format(extract::kExtractorFormat, 1);
+  encoder_shape.write(extractor);
+  shape.write(extractor);
+  const extract::SpeakerEncoder<FillingBackend> encoder(extractor, encoder_shape);
+  const extract::SpectralNetwork<FillingBackend> stacks(extractor, shape, 1);
+  return {{"rttm", to_rttm({{0, 2.5, "a"}, {1, 4, "b"}}, "talk")},
+          {"uem", "talk 1 0.0 12.5\n"},
+          {"list", "a.wav\nid profile\n\"b c.flac\"\nid sox x |\n"},
+          {"array", "0.1 0 0\n-\n0 0.1 0 # left\n"},
+          {"dictionary", unchecked(read_file("dictionary"))},
+          {"profile", unchecked(read_file("profile"))},
+          {"denoiser", unchecked(denoiser.serialize(nn::Precision::kHalf))},
+          {"extractor", unchecked(extractor.serialize(nn::Precision::kHalf))}};
+}
+
+using Parsers = InScratchFolder;
+
+TEST_F(Parsers, ReadOrRefuseEveryMutationOfAGoodFile) {
+  constexpr std::string_view kLetters = "0123456789-.e \n\",[]{}";
+  std::mt19937 random(1);
+  for (const auto& [name, seed] : seeds()) {
+    if (const char* folder = std::getenv("EARSHOT_SEEDS")) write_file(fs::path(folder) / name / "seed", seed);
+    write_file("file", seed);
+    ASSERT_NO_THROW(parsers().at(name)("file")) << name;
+    int refused = 0;
+    for (int trial = 0; trial < 200; ++trial) {
+      std::string bytes = seed;
+      for (int change = 0; change <= trial % 3; ++change)
+        bytes[random() % std::min<std::size_t>(bytes.size(), 1500)] =
+            trial % 4 == 0 ? static_cast<char>(random()) : kLetters[random() % kLetters.size()];
+      write_file("file", bytes);
+      try {
+        parsers().at(name)("file");
+      } catch (const Error&) {
+        ++refused;
+      }
+    }
+    EXPECT_TRUE(refused > 0 || name == "list") << name;
+  }
+}
+
+}  // namespace
+}  // namespace earshot
