@@ -10,6 +10,14 @@ const WaveformNetwork<nn::EigenBackend>* waveform_network(const Voice& voice) {
   return std::get_if<WaveformNetwork<nn::EigenBackend>>(&voice.impl().model.impl().network);
 }
 
+/// Whether all that lies well above the telephone band stays 40 dB below the level.
+bool is_narrow(const Matrix& features) {
+  constexpr int kGuardBands = 8;
+  constexpr float kEmptyFeature = 0.25F - kTypicalFeature;
+  return features.rightCols(kBands - kTelephoneBands - kGuardBands).rowwise().mean().maxCoeff() <
+         kEmptyFeature;
+}
+
 }  // namespace
 
 ClipLayout clip_layout(const Model& model, int sample_rate_hz) {
@@ -28,7 +36,7 @@ std::vector<float> extract_clip(std::span<const float> clip, int rate_multiple, 
   if (const auto* network = waveform_network(voice)) {
     const float level = std::sqrt(as_array(clip).square().mean());
     const Matrix result =
-        (*network)(waveform_frames(clip) / (level + 1e-9F), voice.impl().embedding).front() * level;
+        (*network)(waveform_frames(clip) / (level + 1e-9F), voice.impl().whole.embedding).front() * level;
     return {result.data(), result.data() + clip.size()};
   }
   // Transforming the clip twice is cheaper than keeping its spectra.
@@ -41,8 +49,8 @@ Matrix voice_masks(std::span<const float> clip, const Matrix& features, Eigen::I
   const Voice::Impl& known = voice.impl();
   if (waveform_network(voice) == nullptr) {
     const Matrix part = features.middleRows(first_step, steps);
-    return std::get<0>(known.model.impl().network)(part, enrolment_cue(part, known.reference),
-                                                   known.embedding)
+    const Voice::Impl::Cues& cues = is_narrow(features) ? known.narrow : known.whole;
+    return std::get<0>(known.model.impl().network)(part, enrolment_cue(part, cues.reference), cues.embedding)
         .target;
   }
   std::vector<float> part(steps * kStepSamples);

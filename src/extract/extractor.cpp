@@ -16,6 +16,9 @@ constexpr double kMinConversationS = 30;
 /// With more of its speech overlapped, a timeline cannot be trusted.
 constexpr double kMaxOverlapShare = 0.42;
 
+/// A speaker who is this nearly as like the enrolment as the best one is the same person.
+constexpr float kSameVoiceMargin = 0.15F;
+
 void extract_throughout(AudioSource& mixture, const Voice& voice, const AudioSink& sink, int threads,
                         const Progress& progress) {
   const int rate_hz = mixture.format().checked().sample_rate_hz;
@@ -55,8 +58,14 @@ bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const A
   const Voices voices = estimate_voices(mixture, timeline, model, stage(progress, 0.3, 0.4));
   const auto matches = name_speakers(timeline, voices, {{"wanted", voice}});
   if (matches.empty()) return false;
+  // One person may have been taken for two, and none of their speech may be lost.
+  const std::string& best = matches.begin()->first;
+  const float least = std::max(voice.similarity(voices.at(best)) - kSameVoiceMargin, kSamePersonSimilarity);
+  for (const auto& [name, heard] : voices) {
+    if (voice.similarity(heard) >= least) rename_speakers(timeline, {{name, best}});
+  }
   std::vector<std::string> speakers = speakers_of(timeline);
-  std::iter_swap(speakers.begin(), std::ranges::find(speakers, matches.begin()->first));
+  std::iter_swap(speakers.begin(), std::ranges::find(speakers, best));
   write_tracks(
       mixture, {timeline, voices, speakers, 1},
       [&](std::size_t /*speaker*/, std::span<const float> samples) { sink(samples); }, threads,

@@ -12,7 +12,7 @@ namespace {
 
 /// Of a turn, the longest overlap-free stretch is heard, within these limits.
 constexpr double kMinHeardS = 1;
-constexpr double kMaxHeardS = 4;
+constexpr double kMaxHeardS = 7;
 /// The recording's colour is known well enough from this many stretches, which wait for it.
 constexpr std::size_t kColourWindows = 60;
 /// A seat is split, or two are joined, only on this much speech from each side.

@@ -7,6 +7,9 @@
 
 namespace earshot::extract {
 
+/// The bands up to 3.8 kHz.
+inline constexpr int kTelephoneBands = 202;
+
 /// Above this, two voices are taken for one person.
 inline constexpr float kSamePersonSimilarity = 0.5F;
 
@@ -28,8 +31,12 @@ struct Model::Impl {
 
 struct Voice::Impl {
   Model model;
-  Matrix embedding;
-  Matrix reference;  ///< Steps of the enrolment's `spectral_features`, for `enrolment_cue`.
+  struct Cues {
+    Matrix embedding;
+    Matrix reference;  ///< Steps of the enrolment's `spectral_features`, for `enrolment_cue`.
+  };
+  Cues whole;
+  Cues narrow;  ///< Of the telephone band, for a mixture that has no more.
 };
 
 }  // namespace earshot::extract

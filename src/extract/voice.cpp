@@ -28,6 +28,14 @@ std::vector<float> speech_of(std::span<const Audio> enrolments) {
   return speech;
 }
 
+Voice::Impl::Cues cues_of(const Matrix& powers, const Model& model) {
+  const Matrix features = spectral_features(powers);
+  Matrix reference(std::min(features.rows(), kMaxReferenceSteps), features.cols());
+  for (Eigen::Index step = 0; step < reference.rows(); ++step)
+    reference.row(step) = features.row(step * features.rows() / reference.rows());
+  return {model.impl().encoder(features), std::move(reference)};
+}
+
 }  // namespace
 
 void check_enrolment_length(double seconds) {
@@ -37,18 +45,16 @@ void check_enrolment_length(double seconds) {
 
 Voice::Voice(std::span<const Audio> enrolments, const Model& model) {
   const FlushDenormals flush;
-  const Matrix features = spectral_features(band_powers(speech_of(enrolments)));
-  Matrix reference(std::min(features.rows(), kMaxReferenceSteps), features.cols());
-  for (Eigen::Index step = 0; step < reference.rows(); ++step) {
-    reference.row(step) = features.row(step * features.rows() / reference.rows());
-  }
-  impl_ = std::make_shared<const Impl>(Impl{model, model.impl().encoder(features), std::move(reference)});
+  Matrix powers = band_powers(speech_of(enrolments));
+  Impl::Cues whole = cues_of(powers, model);
+  powers.rightCols(kBands - kTelephoneBands).setZero();
+  impl_ = std::make_shared<const Impl>(Impl{model, std::move(whole), cues_of(powers, model)});
 }
 
 float Voice::similarity(const Voice& other) const {
   if (&impl_->model.impl() != &other.impl_->model.impl())
     fail("voices of different models cannot be compared");
-  return impl_->embedding.row(0).normalized().dot(other.impl_->embedding.row(0).normalized());
+  return impl_->whole.embedding.row(0).normalized().dot(other.impl_->whole.embedding.row(0).normalized());
 }
 
 }  // namespace earshot::extract

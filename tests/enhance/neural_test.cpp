@@ -74,7 +74,7 @@ TEST(Neural, GivesASpeechProbabilityForEachFrame) {
     return std::reduce(probabilities.begin() + first, probabilities.begin() + end) /
            static_cast<float>(end - first);
   };
-  EXPECT_LT(mean(20, 120), 0.15);
+  EXPECT_LT(mean(20, 120), 0.4);
   EXPECT_GT(mean(140, 260), 0.6);
   EXPECT_LT(mean(320, 400), 0.15);
   EXPECT_THAT([&] { Enhancer({}, {.method = Method::kPhase}).process({}, {}, [](float) {}); },

@@ -54,14 +54,30 @@ TEST(Extraction, DoesNotDependOnTheLevel) {
   EXPECT_GT(eval::si_sdr_db(extract(mixture, Voice(enrolment)).samples, expected.samples), 40);
 }
 
+/// A live source is never diarized first.
+class LiveSource final : public AudioSource {
+ public:
+  explicit LiveSource(const Audio& audio) : source_(audio) {}
+  [[nodiscard]] AudioFormat format() const override { return source_.format(); }
+  [[nodiscard]] std::optional<std::int64_t> frames() const override { return {}; }
+  [[nodiscard]] bool is_live() const override { return true; }
+  std::span<float> read(std::span<float> buffer) override { return source_.read(buffer); }
+  void rewind() override { FAIL() << "a live source cannot rewind"; }
+
+ private:
+  MemorySource source_;
+};
+
 TEST(Extraction, ALongRecordingHasNoSeamsOnAnyNumberOfThreads) {
   const Voice voice(readers_enrolment());
-  // One talker, whose recording is not diarized first.
-  Audio mixture = reader(2.3 * static_cast<double>(clip_layout({}, 16000).kept) / 16000);
-  eval::add_noise(mixture.samples, scenes::fan_noise({}, 7).samples, 10);
-  const Audio in_clips = extract(mixture, voice);
-  EXPECT_LT(max_difference(in_clips.samples, extract_clip(mixture.samples, 1, voice)), 1e-4);
-  EXPECT_EQ(max_difference(in_clips.samples, extract(mixture, voice, {.threads = 2}).samples), 0);
+  const Audio mixture = both(2.3 * static_cast<double>(clip_layout({}, 16000).kept) / 16000);
+  std::array<std::vector<float>, 2> in_clips;
+  for (const int threads : {1, 2}) {
+    LiveSource source(mixture);
+    extract(source, voice, append_to(in_clips.at(threads - 1)), {.threads = threads});
+  }
+  EXPECT_LT(max_difference(in_clips[0], extract_clip(mixture.samples, 1, voice)), 1e-4);
+  EXPECT_EQ(max_difference(in_clips[0], in_clips[1]), 0);
 }
 
 TEST(Extraction, ALongOverlapIsNotTakenForAConversation) {
