@@ -119,7 +119,7 @@ Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const Den
   task.loss = [&](Random& random, double /*progress*/) {
     const Losses losses =
         losses_of(network, run.batch, device, [&] { return mixer.training_example(run.crop_s, random); });
-    return losses.perceptual.add(losses.error_db, 0.045)
+    return losses.perceptual.add(losses.error_db, 0.06)
         .add(losses.compressed_db, 0.04)
         .add(losses.envelope, 3)
         .add(losses.voice, 0.1);

@@ -89,15 +89,18 @@ NoisySpeech NoisySpeechMixer::mix(const Samples& speech, Random& random) const {
   const bool is_heard = !random.chance(0.015);
   clean *= (is_heard ? 1 : 0) / std::sqrt(active_power(clean));
 
-  if (random.chance(0.35)) {
-    // A clean recording has sub-bass of its own, from breath and from the building, and keeps it.
-    const double corner_bins = random.between(0.5, 2);
+  const auto sub_bass = [&](double min_db, double max_db) -> Eigen::ArrayXXcf {
+    const double corner_bins = random.between(0.3, 2);
     const Eigen::ArrayXf low_pass =
         (1 + (Eigen::ArrayXf::LinSpaced(kShape.bins(), 0, kShape.size / 2.F) / corner_bins).cube()).inverse();
     const Eigen::ArrayXXcf bass =
         spectra_of(eval::coloured_noise(speech.size(), random), low_pass * band_limit);
-    clean += bass * (eval::gain_from_db(random.between(-40, -18)) / std::sqrt(active_power(bass)));
-  }
+    return bass * (eval::gain_from_db(random.between(min_db, max_db)) / std::sqrt(active_power(bass)));
+  };
+  // A clean recording has sub-bass of its own, from breath and from the building, and keeps it. In noise it
+  // is rumble.
+  const bool is_clean = random.chance(0.12);
+  if (is_clean && random.chance(0.6)) clean += sub_bass(-40, -18);
 
   Eigen::ArrayXXcf noisy = Eigen::ArrayXXcf::Zero(clean.rows(), clean.cols());
   for (std::size_t parts = 1 + random.below(3); parts > 0; --parts) {
@@ -106,8 +109,10 @@ NoisySpeech NoisySpeechMixer::mix(const Samples& speech, Random& random) const {
         samples, eval::draw_equaliser(kShape.bins(), 7, random.between(-5, 1.5), random) * band_limit);
     noisy += part * (eval::gain_from_db(random.between(-15, 0)) / std::sqrt(part.abs2().sum() + 1e-12F));
   }
-  const double snr_db = random.chance(0.12) ? random.between(25, 70) : random.between(-4, 22);
+  const double snr_db = is_clean ? random.between(30, 70) : random.between(-4, 22);
   noisy = clean + noisy * (eval::gain_from_db(-snr_db) / std::sqrt(active_power(noisy)));
+
+  if (!is_clean && random.chance(0.4)) noisy += sub_bass(-25, 3);
 
   const Bands bands(kShape.bins(), kBinHz);
   const PitchLabeller labeller(speech);
