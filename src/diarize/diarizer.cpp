@@ -17,6 +17,11 @@ namespace {
 /// Of eq. 14. The seats are a close start, and more iterations gain nothing.
 constexpr int kBatchIterations = 2;
 
+/// Frames overlap by half, so with many microphones every second one tells the first pass enough.
+int learning_stride(const Dictionary& dictionary) {
+  return dictionary.microphone_channels().size() > 6 ? 2 : 1;
+}
+
 std::vector<int> all_bins(StftShape shape) {
   std::vector<int> bins(shape.bins());
   std::iota(bins.begin(), bins.end(), 0);
@@ -36,9 +41,12 @@ Dictionary without_dead_microphones(const Dictionary& dictionary, AudioSource& r
 }
 
 /// The first pass: where people sit, and the model's direction probabilities.
-void learn(AudioSource& recording, Observer& observer, Sources& sources, const Progress& progress) {
+void learn(AudioSource& recording, Observer& observer, Sources& sources, int stride,
+           const Progress& progress) {
   FrameSample sample;
+  std::int64_t frame = 0;
   read_frames(recording, stft_for(recording.format().sample_rate_hz), progress, [&](Spectrum spectrum) {
+    if (frame++ % stride != 0) return;
     const Features& features = observer.features(spectrum);
     sample.add(features);
     sources.watch(observer.power(), [&]() -> const Likelihoods& { return observer.likelihoods(features); });
@@ -65,9 +73,9 @@ Diarization diarize(AudioSource& recording, const Dictionary& dictionary, const 
   dictionary.impl().check(format);
   const StftShape shape = stft_for(format.sample_rate_hz);
   const Dictionary used = without_dead_microphones(dictionary, recording);
-  Sources sources(used.impl(), options, hop_s_for(format.sample_rate_hz));
+  Sources sources(used.impl(), options, learning_stride(used) * hop_s_for(format.sample_rate_hz));
   Observer observer(format, used.impl(), informative_bins(format.sample_rate_hz));
-  learn(recording, observer, sources, stage(progress, 0, 0.5));
+  learn(recording, observer, sources, learning_stride(used), stage(progress, 0, 0.5));
 
   std::optional<Observer> every_bin;
   if (on_masks) every_bin.emplace(format, used.impl(), all_bins(shape));

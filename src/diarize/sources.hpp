@@ -12,6 +12,7 @@ namespace earshot::diarize {
 /// found; without, each place of the dictionary has one.
 class Sources {
  public:
+  /// `frame_s` is the time between the frames that are watched.
   Sources(const Dictionary::Impl& dictionary, const Options& options, double frame_s);
 
   /// The names that are known before anyone speaks, from the first source on.
