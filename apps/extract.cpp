@@ -32,7 +32,7 @@ struct EnrolmentFlags {
   std::string profile;
 };
 
-int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags& voices) {
+int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags& voices, bool fast) {
   const extract::TimeRange range = as_usage([&] { return parse_range(flags.range); });
   if (flags.files.empty() && batch.inputs.size() == 1 && batch.inputs[0] != "-") flags.files = batch.inputs;
   if (!flags.range.empty() && flags.files.size() != 1)
@@ -53,7 +53,7 @@ int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags
   return run_batch(batch, plan, [&](Job& job) {
     job.read_options.spool_pipe = true;
     const auto transform = [&](AudioSource& mixture, const AudioSink& sink) {
-      extract::extract(mixture, voice, sink, {.threads = job.threads}, job.progress);
+      extract::extract(mixture, voice, sink, {.threads = job.threads, .fast = fast}, job.progress);
     };
     job.write_audio(transform, 1);
   });
@@ -69,7 +69,7 @@ Timeline timeline_for(const Job& job, const std::map<std::string, Timeline>& rec
 }
 
 int extract_everyone(BatchOptions& batch, const std::string& rttm, std::optional<int> speakers,
-                     const VoiceFlags& flags) {
+                     const VoiceFlags& flags, bool fast) {
   batch.text_extension = ".rttm";
   batch.writes_tracks = true;
   if (!rttm.empty()) batch.other_inputs.push_back(rttm);
@@ -93,7 +93,7 @@ int extract_everyone(BatchOptions& batch, const std::string& rttm, std::optional
     job.timeline = named;
     write_tracks(job, reader, named, to_rttm(named, job.file.name), batch.audio_extension,
                  [&](const TrackSink& sink) {
-                   extract::separate(reader, timeline, voices, sink, {.threads = job.threads},
+                   extract::separate(reader, timeline, voices, sink, {.threads = job.threads, .fast = fast},
                                      stage(job.progress, 0.4, 1));
                  });
   });
@@ -120,6 +120,8 @@ int run(CLI::App& app, int argc, char** argv) {
       app.add_option("--rttm", rttm, "Take the timeline and its names from this file")->type_name("FILE");
   auto* count = app.add_option("--speakers", speakers, "How many people there are [counted]")
                     ->check(CLI::Range(1, extract::kMaxSpeakersFound));
+  bool fast = false;
+  app.add_flag("--fast", fast, "Stop after the first of three passes");
   VoiceFlags voices(app);
   for (CLI::Option* for_everyone : {timeline, count, app.get_option("--voice")})
     for_everyone->excludes(enroll)->excludes(range);
@@ -127,9 +129,10 @@ int run(CLI::App& app, int argc, char** argv) {
   app.parse(argc, argv);
 
   voices.note_inputs(batch);
-  if (!enrolment.files.empty() || !enrolment.range.empty()) return extract_enrolled(batch, enrolment, voices);
+  if (!enrolment.files.empty() || !enrolment.range.empty())
+    return extract_enrolled(batch, enrolment, voices, fast);
   if (!enrolment.profile.empty()) throw UsageError("--save-profile needs --enroll or --enroll-range");
-  return extract_everyone(batch, rttm, speakers, voices);
+  return extract_everyone(batch, rttm, speakers, voices, fast);
 }
 
 }  // namespace

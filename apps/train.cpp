@@ -35,7 +35,7 @@ int run_training(CLI::App& app, int argc, char** argv) {
   train::DataOptions data;
   train::RunOptions run{.log = [](const std::string& line) { std::cerr << line << '\n'; },
                         .interrupted = interrupted};
-  extract::EncoderShape encoder_shape;
+  train::EncoderOptions encoder_options;
   train::ExtractorOptions extractor_options;
   std::vector<std::string> speech;
   int threads = all_threads();
@@ -43,12 +43,13 @@ int run_training(CLI::App& app, int argc, char** argv) {
   app.require_subcommand(1);
   CLI::App& encoder = *app.add_subcommand("encoder", "Pre-train the speaker encoder");
   CLI::App& extractor = *app.add_subcommand("extractor", "Train the extractor, jointly with an encoder");
+  CLI::App& refiner = *app.add_subcommand("refiner", "Train the last pass of a trained extractor");
   CLI::App& pitch =
       *app.add_subcommand("pitch", "Fit the speech spectrum and the voicing model of the pitch tracker");
   CLI::App& activity =
       *app.add_subcommand("activity", "Train the network that tells silence, one talker and overlap apart");
   CLI::App& denoiser = *app.add_subcommand("denoiser", "Train the network of the neural enhancer");
-  for (CLI::App* command : {&encoder, &extractor, &activity, &denoiser, &pitch}) {
+  for (CLI::App* command : {&encoder, &extractor, &refiner, &activity, &denoiser, &pitch}) {
     command->add_option("--speech", speech, "FOLDER or FOLDER=WEIGHT, with a folder in it for each speaker")
         ->required();
     command->add_option("--noise", data.noise, "A folder of noise recordings");
@@ -73,9 +74,22 @@ int run_training(CLI::App& app, int argc, char** argv) {
   denoiser.add_option("--blocks", denoiser_shape.blocks, "The number of recurrent blocks");
 
   add_run_flags(encoder, run);
-  encoder.add_option("--channels", encoder_shape.channels, "The width of the residual blocks");
-  encoder.add_option("--blocks", encoder_shape.blocks, "The number of residual blocks");
-  encoder.add_option("--embedding", encoder_shape.embedding, "The length of an embedding");
+  encoder.add_option("--channels", encoder_options.shape.channels, "The width of the residual blocks");
+  encoder.add_option("--blocks", encoder_options.shape.blocks, "The number of residual blocks");
+  encoder.add_option("--embedding", encoder_options.shape.embedding, "The length of an embedding");
+  encoder.add_flag_callback("--no-attention", [&] { encoder_options.attentive = false; }, "Pool evenly");
+  encoder.add_flag_callback(
+      "--no-contrast", [&] { encoder_options.contrastive = false; }, "Leave out the contrastive losses");
+  encoder.add_flag_callback(
+      "--no-overlap", [&] { encoder_options.overlapped = false; }, "Leave out mix-mask sampling");
+
+  train::RefinerOptions refiner_options;
+  add_run_flags(refiner, run);
+  refiner.add_option("--batch", run.batch, "Examples in a batch");
+  refiner.add_option("--channels", refiner_options.shape.channels, "The width of the blocks");
+  refiner.add_option("--blocks", refiner_options.shape.blocks, "The number of blocks");
+  refiner.add_option("--absent-weight", refiner_options.absent_weight,
+                     "Higher silences strangers more, and the target too");
 
   extract::ExtractorShape& shape = extractor_options.shape;
   std::string front_end = "stft";
@@ -102,7 +116,8 @@ int run_training(CLI::App& app, int argc, char** argv) {
       run.log("voicing error " + fixed(train::train_pitch_model(data, run.output, pitch_examples), 1) + "%");
     if (activity.parsed()) train::train_activity(data, run, turns, activity_shape);
     if (denoiser.parsed()) train::train_denoiser(data, run, denoiser_shape);
-    if (encoder.parsed()) train::train_encoder(data, run, encoder_shape);
+    if (encoder.parsed()) train::train_encoder(data, run, encoder_options);
+    if (refiner.parsed()) train::train_refiner(data, run, refiner_options);
     if (extractor.parsed()) train::train_extractor(data, run, extractor_options);
   });
   return interrupted() ? kExitFailed : 0;

@@ -9,6 +9,8 @@ namespace earshot {
 /// One row a frame.
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
+using ComplexArray = Eigen::Array<std::complex<float>, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
 /// Views a vector or a span as an Eigen array. Eigen splits a sum over the view itself, and a multiply-add
 /// into it, by the address, so their rounding can change from run to run; write those as plain loops.
 template <std::ranges::contiguous_range Range>

@@ -1,6 +1,7 @@
 earshot_module(extract
-  architecture.cpp clip.cpp clip_stream.cpp clustering.cpp enrolment.cpp equaliser.cpp extractor.cpp features.cpp
-  find_speakers.cpp identify_turns.cpp model.cpp references.cpp survey.cpp tracks.cpp voice.cpp)
+  architecture.cpp clip.cpp clip_stream.cpp clustering.cpp contest.cpp enrolment.cpp equaliser.cpp extractor.cpp
+  features.cpp find_speakers.cpp identify_turns.cpp masks.cpp model.cpp patches.cpp references.cpp survey.cpp talkers.cpp
+  tracks.cpp voice.cpp)
 earshot_embed(earshot_extract activity activity.safetensors)
 earshot_embed(earshot_extract extractor extractor.safetensors)
 target_link_libraries(earshot_extract PUBLIC earshot::core PRIVATE earshot::nn)

@@ -35,6 +35,11 @@ constexpr std::array<Size<ExtractorShape>, 5> kExtractorSizes{{
     {"extractor.filters", &ExtractorShape::filters, kMaxWidth},
 }};
 
+constexpr std::array<Size<RefinerShape>, 2> kRefinerSizes{{
+    {"refiner.channels", &RefinerShape::channels, 256},
+    {"refiner.blocks", &RefinerShape::blocks, 16},
+}};
+
 template <class Shape, std::size_t kCount>
 Shape read_sizes(const nn::WeightFile& file, const std::array<Size<Shape>, kCount>& sizes) {
   Shape shape;
@@ -74,5 +79,11 @@ void ExtractorShape::write(nn::WeightFile& file) const {
   write_sizes(*this, kExtractorSizes, file);
   file.metadata["extractor.front_end"] = front_end == FrontEnd::kStft ? "stft" : "waveform";
 }
+
+bool RefinerShape::is_in(const nn::WeightFile& file) { return file.metadata.contains(kRefinerSizes[0].key); }
+
+RefinerShape RefinerShape::read(const nn::WeightFile& file) { return read_sizes(file, kRefinerSizes); }
+
+void RefinerShape::write(nn::WeightFile& file) const { write_sizes(*this, kRefinerSizes, file); }
 
 }  // namespace earshot::extract

@@ -54,4 +54,14 @@ struct ExtractorShape {
   void write(nn::WeightFile& file) const;
 };
 
+struct RefinerShape {
+  int channels = 48;
+  int blocks = 6;
+
+  /// Whether an extractor's file holds a refiner.
+  static bool is_in(const nn::WeightFile& file);
+  static RefinerShape read(const nn::WeightFile& file);
+  void write(nn::WeightFile& file) const;
+};
+
 }  // namespace earshot::extract

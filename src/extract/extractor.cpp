@@ -19,18 +19,18 @@ constexpr double kMaxOverlapShare = 0.42;
 /// A speaker who is this nearly as like the enrolment as the best one is the same person.
 constexpr float kSameVoiceMargin = 0.15F;
 
-void extract_throughout(AudioSource& mixture, const Voice& voice, const AudioSink& sink, int threads,
-                        const Progress& progress) {
+void extract_throughout(AudioSource& mixture, const Voice& voice, const AudioSink& sink,
+                        const Options& options, const Progress& progress) {
   const int rate_hz = mixture.format().checked().sample_rate_hz;
   const ClipLayout layout = clip_layout(voice.impl().model, rate_hz);
   TrackOutput output(layout.rate_multiple, rate_hz, sink);
   const auto work = [&](const Clip& clip) -> std::function<void()> {
     return [&output, lead = clip.lead, kept = clip.kept,
-            samples = extract_clip(clip.samples, layout.rate_multiple, voice)] {
+            samples = extract_clip(clip.samples, layout.rate_multiple, voice, options.fast)] {
       output.push(std::span(samples).subspan(lead, kept));
     };
   };
-  for_each_clip(mixture, layout, threads, work, progress,
+  for_each_clip(mixture, layout, options.threads, work, progress,
                 [&](std::int64_t frames) { output.end_at(frames); });
   output.finish();
 }
@@ -50,10 +50,11 @@ bool is_conversation(const Timeline& timeline) {
 }
 
 /// Returns false, with nothing written, unless the mixture is a conversation that `voice` takes part in.
-bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const AudioSink& sink, int threads,
-                               const Progress& progress) {
+bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const AudioSink& sink,
+                               const Options& options, const Progress& progress) {
   const Model& model = voice.impl().model;
-  Timeline timeline = find_speakers(mixture, {.model = model, .threads = threads}, stage(progress, 0, 0.3));
+  Timeline timeline =
+      find_speakers(mixture, {.model = model, .threads = options.threads}, stage(progress, 0, 0.3));
   if (!is_conversation(timeline)) return false;
   const Voices voices = estimate_voices(mixture, timeline, model, stage(progress, 0.3, 0.4));
   const auto matches = name_speakers(timeline, voices, {{"wanted", voice}});
@@ -68,7 +69,7 @@ bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const A
   std::iter_swap(speakers.begin(), std::ranges::find(speakers, best));
   write_tracks(
       mixture, {timeline, voices, speakers, 1},
-      [&](std::size_t /*speaker*/, std::span<const float> samples) { sink(samples); }, threads,
+      [&](std::size_t /*speaker*/, std::span<const float> samples) { sink(samples); }, options,
       stage(progress, 0.4, 1));
   return true;
 }
@@ -81,11 +82,10 @@ void extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, co
       static_cast<double>(mixture.frames().value_or(INT64_MAX)) / mixture.format().sample_rate_hz;
   const bool may_be_conversation = !mixture.is_live() && seconds >= kMinConversationS;
   if (may_be_conversation) {
-    if (extract_from_conversation(mixture, voice, sink, options.threads, progress)) return;
+    if (extract_from_conversation(mixture, voice, sink, options, progress)) return;
     mixture.rewind();
   }
-  extract_throughout(mixture, voice, sink, options.threads,
-                     stage(progress, may_be_conversation ? 0.4 : 0, 1));
+  extract_throughout(mixture, voice, sink, options, stage(progress, may_be_conversation ? 0.4 : 0, 1));
 }
 
 Audio extract(const Audio& mixture, const Voice& voice, const Options& options) {

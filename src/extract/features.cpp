@@ -5,16 +5,11 @@
 namespace earshot::extract {
 namespace {
 
-constexpr int kFineBands = 192;
 constexpr int kCoarseBands = kBands - kFineBands;
 constexpr int kCoarseWidth = 5;
 constexpr int kBandedBins = kFineBands + kCoarseBands * kCoarseWidth;
 
 constexpr float kCompression = 0.15F;
-
-Eigen::Map<const Matrix> by_frame(const Matrix& features) {
-  return {features.data(), features.size() / kBands, kBands};
-}
 
 /// Unit vectors in which the loud harmonics count most.
 Matrix directions(const Matrix& features) {
@@ -38,12 +33,12 @@ void sum_into_bands(const Eigen::ArrayXf& bins, std::span<float> bands) {
   }
 }
 
-void spread_over_bins(std::span<const float> bands, Eigen::ArrayXf& bins) {
+void spread_over_bins(std::span<const std::complex<float>> bands, Eigen::ArrayXcf& bins) {
   bins.head(kFineBands) = as_array(bands).head(kFineBands);
   for (int band = 0; band < kCoarseBands; ++band) {
     bins.segment<kCoarseWidth>(kFineBands + band * kCoarseWidth) = bands[kFineBands + band];
   }
-  bins.tail(bins.size() - kBandedBins) = as_array(bands).tail(kBandedBins / 2 / kCoarseWidth).mean();
+  bins.tail(bins.size() - kBandedBins) = as_array(bands).tail(kBandedBins / 2 / kCoarseWidth).real().mean();
 }
 
 std::vector<float> without_offset(std::span<const float> samples) {
@@ -56,14 +51,15 @@ std::vector<float> without_offset(std::span<const float> samples) {
   return centred;
 }
 
-Matrix band_powers(std::span<const float> samples, int rate_multiple) {
+Matrix band_powers(std::span<const float> samples, int rate_multiple, ComplexArray* fine) {
   Matrix powers = Matrix::Zero(frame_count(samples.size(), rate_multiple), kBands);
+  if (fine != nullptr) fine->setZero(powers.rows(), kFineBands);
   Eigen::ArrayXf bins(kFraming.bins());
-  std::span<float> rest = as_span(powers);
+  Eigen::Index frame = 0;
   const auto on_frame = [&](Spectrum spectrum) {
     bins = as_array(spectrum).head(kFraming.bins()).abs2();
-    sum_into_bands(bins, rest.first(kBands));
-    rest = rest.subspan(kBands);
+    if (fine != nullptr) fine->row(frame) = as_array(spectrum).head(kFineBands);
+    sum_into_bands(bins, as_span(powers).subspan(kBands * frame++, kBands));
   };
   StftAnalyzer analyzer(stft_at(rate_multiple), 1);
   analyzer.push(without_offset(samples), on_frame);
@@ -83,6 +79,15 @@ Matrix spectral_features(const Matrix& powers) {
     frames.row(frame) = (relative.log() * kCompression).exp() - kTypicalFeature;
   }
   return features;
+}
+
+Matrix masked_features(const Matrix& features, const Matrix& logits) {
+  constexpr float kSharpness = 2;
+  constexpr float kShareOfPower = 0.4F;  // that one of two voices keeps
+  const auto log_gains = -(1 + (-kSharpness * logits.array()).min(30.F).exp()).log();
+  return (features.array() + kTypicalFeature) *
+             ((2 * log_gains - std::log(kShareOfPower)) * kCompression).exp() -
+         kTypicalFeature;
 }
 
 Matrix enrolment_cue(const Matrix& mixture, const Matrix& enrolment) {

@@ -18,6 +18,7 @@ inline constexpr int kRateHz = 16000;
 inline constexpr StftShape kFraming{.size = 1024, .hop = 256};
 /// Single bins up to 3 kHz, then groups of five.
 inline constexpr int kBands = 256;
+inline constexpr int kFineBands = 192;
 /// A network takes two frames a step, which halves its work.
 inline constexpr int kFramesPerStep = 2;
 inline constexpr int kStepFeatures = kFramesPerStep * kBands;
@@ -56,16 +57,24 @@ Eigen::Index frame_count(std::size_t samples, int rate_multiple = 1);
 void sum_into_bands(const Eigen::ArrayXf& bins, std::span<float> bands);
 
 /// Gives each bin the gain of its band. Bins above 8 kHz follow the octave below.
-void spread_over_bins(std::span<const float> bands, Eigen::ArrayXf& bins);
+void spread_over_bins(std::span<const std::complex<float>> bands, Eigen::ArrayXcf& bins);
 
 /// Less their mean, if that is an offset large enough to matter.
 std::vector<float> without_offset(std::span<const float> samples);
 
-/// A row of `kBands` powers for each frame, `without_offset`.
-Matrix band_powers(std::span<const float> samples, int rate_multiple = 1);
+/// A row of `kBands` powers for each frame, `without_offset`. `fine` gets the spectra of the single bins.
+Matrix band_powers(std::span<const float> samples, int rate_multiple = 1, ComplexArray* fine = nullptr);
 
 /// Compresses band powers, whatever their level, to a row of `kStepFeatures` for each step.
 Matrix spectral_features(const Matrix& powers);
+
+/// The features of the part of the sound that a mask leaves, at the level of the whole.
+Matrix masked_features(const Matrix& features, const Matrix& logits);
+
+/// Values in the layout of the features, with a row for each frame.
+inline Eigen::Map<const Matrix> by_frame(const Matrix& steps) {
+  return {steps.data(), steps.size() / kBands, kBands};
+}
 
 /// Rebuilds each frame of the mixture's features from the enrolment's frames that are most like it.
 Matrix enrolment_cue(const Matrix& mixture, const Matrix& enrolment);

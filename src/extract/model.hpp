@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
 #include "earshot/extract/extractor.hpp"
 #include "extract/networks.hpp"
+#include "extract/refiner_network.hpp"
 #include "extract/speaker_encoder.hpp"
 #include "nn/eigen_backend.hpp"
 
@@ -27,14 +30,20 @@ struct Model::Impl {
   int embedding_size;
   SpeakerEncoder<nn::EigenBackend> encoder;
   Network<nn::EigenBackend> network;
+  std::optional<RefinerNetwork<nn::EigenBackend>> refiner;  ///< Only ever with the STFT front end.
+};
+
+/// What steers the extractor toward a voice.
+struct Cues {
+  Matrix embedding;
+  Matrix reference;  ///< Steps of the enrolment's `spectral_features`, for `enrolment_cue`.
+
+  /// From the `band_powers` of an enrolment.
+  static Cues of(const Matrix& powers, const Model& model);
 };
 
 struct Voice::Impl {
   Model model;
-  struct Cues {
-    Matrix embedding;
-    Matrix reference;  ///< Steps of the enrolment's `spectral_features`, for `enrolment_cue`.
-  };
   Cues whole;
   Cues narrow;  ///< Of the telephone band, for a mixture that has no more.
 };

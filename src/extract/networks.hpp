@@ -65,11 +65,11 @@ class SpectralNetwork {
   }
 
   struct Masks {
-    Tensor target;  ///< The target's share of each band.
+    Tensor logits;  ///< Of the target's share of each band.
     Tensor draft;   ///< One voice's share. Training lets it be either, which sharpens it sooner.
   };
 
-  /// From `spectral_features` and `enrolment_cue`, in their layout.
+  /// From `spectral_features` and `enrolment_cue`, in their layout, and one embedding or one for each step.
   Masks operator()(const Tensor& mixture, const Tensor& cue, const Tensor& embedding) const {
     const Tensor loudness = Backend::add(mixture, floor_);
     Tensor steps = Backend::add(mixture_(mixture), cue_(cue));
@@ -87,7 +87,7 @@ class SpectralNetwork {
     logits = Backend::add(mask_(steps), Backend::multiply(draft_slope_(steps), logits));
     logits = Backend::add(std::move(logits), Backend::multiply(mixture_slope_(steps), mixture));
     logits = Backend::add(std::move(logits), Backend::multiply(cue_slope_(steps), cue));
-    return {Backend::sigmoid(std::move(logits)), std::move(draft)};
+    return {std::move(logits), std::move(draft)};
   }
 
  private:
@@ -134,7 +134,7 @@ class WaveformNetwork {
     std::vector<Tensor> encoded;
     Tensor joined;
     for (const Scale& scale : scales_) {
-      encoded.push_back(Backend::relu(scale.encoder(Backend::first_channels(frames, scale.length))));
+      encoded.push_back(Backend::relu(scale.encoder(Backend::channels(frames, 0, scale.length))));
       joined = encoded.size() == 1 ? encoded.back() : Backend::join(joined, encoded.back());
     }
     Tensor steps = bottleneck_(Backend::normalize(std::move(joined)));

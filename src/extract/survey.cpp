@@ -1,54 +1,16 @@
 #include "extract/survey.hpp"
 
 #include "core/stages.hpp"
-#include "extract/activity_network.hpp"
 #include "extract/clip_stream.hpp"
 #include "extract/equaliser.hpp"
 #include "extract/model.hpp"
-
-namespace earshot::embedded {
-std::string_view activity();
-}
+#include "extract/talkers.hpp"
 
 namespace earshot::extract {
 namespace {
 
 constexpr int kNarrowReach = 4;
 constexpr int kWideReach = 27;
-constexpr int kSmoothingReach = 2;
-constexpr float kSilentProbability = 0.5F;
-/// Above a half, since the second speaker of an overlap is not always the right one.
-constexpr float kOverlapProbability = 0.58F;
-
-struct ActivityModel {
-  explicit ActivityModel(nn::WeightFile file) : shape(ActivityShape::read(file)), network(file, shape) {}
-
-  ActivityShape shape;
-  ActivityNetwork<nn::EigenBackend> network;
-};
-
-const ActivityModel& activity_model() {
-  static const ActivityModel model(nn::WeightFile::parse(embedded::activity()));
-  return model;
-}
-
-std::vector<std::uint8_t> count_talkers(const Matrix& features) {
-  Matrix probabilities = activity_model().network(features);
-  for (auto row : probabilities.rowwise()) {
-    row = (row.array() - row.maxCoeff()).exp();
-    row /= row.sum();
-  }
-  std::vector<std::uint8_t> talkers(features.rows());
-  for (Eigen::Index step = 0; step < features.rows(); ++step) {
-    const Eigen::Index first = std::max<Eigen::Index>(step - kSmoothingReach, 0);
-    const Eigen::RowVector3f mean =
-        probabilities.middleRows(first, std::min(step + kSmoothingReach + 1, features.rows()) - first)
-            .colwise()
-            .mean();
-    if (mean[0] < kSilentProbability) talkers[step] = mean[2] > kOverlapProbability ? 2 : 1;
-  }
-  return talkers;
-}
 
 /// The steps of a clip's middle, counted from the clip's start.
 std::pair<Eigen::Index, Eigen::Index> middle_of(const Clip& clip, Eigen::Index steps) {
@@ -63,8 +25,8 @@ ClipLayout layout_for(int reach) {
   return {.kept = 16 * margin, .margin = margin};
 }
 
-/// The first pass: how many talk when, and the colour of their speech.
-Equaliser count_talkers(AudioSource& recording, Survey& whole, int threads, const Progress& progress) {
+/// Finds how many talk when, and the colour of their speech.
+Equaliser first_pass(AudioSource& recording, Survey& whole, int threads, const Progress& progress) {
   Equaliser equaliser;
   const auto work = [&](const Clip& clip) -> std::function<void()> {
     const Matrix powers = band_powers(clip.samples);
@@ -82,10 +44,9 @@ Equaliser count_talkers(AudioSource& recording, Survey& whole, int threads, cons
     };
   };
   recording.rewind();
-  for_each_clip(recording, layout_for(activity_model().shape.reach() + kSmoothingReach), threads, work,
-                progress, [&](std::int64_t frames) {
-                  whole.seconds = static_cast<double>(frames) / recording.format().sample_rate_hz;
-                });
+  for_each_clip(recording, layout_for(talkers_reach()), threads, work, progress, [&](std::int64_t frames) {
+    whole.seconds = static_cast<double>(frames) / recording.format().sample_rate_hz;
+  });
   return equaliser;
 }
 
@@ -124,7 +85,7 @@ std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::
 
 Survey survey(AudioSource& recording, const Model& model, int threads, const Progress& progress) {
   Survey whole;
-  const Equaliser equaliser = count_talkers(recording, whole, threads, stage(progress, 0, 0.3));
+  const Equaliser equaliser = first_pass(recording, whole, threads, stage(progress, 0, 0.3));
   const auto work = [&](const Clip& clip) -> std::function<void()> {
     return [&whole,
             cells = cells_of(clip, equaliser.features(band_powers(clip.samples)), whole.talkers, model)] {

@@ -12,7 +12,7 @@ struct TrackPlan {
 };
 
 /// `separate`, for some of the speakers.
-void write_tracks(AudioSource& recording, const TrackPlan& plan, const TrackSink& sink, int threads,
-                  const Progress& progress);
+void write_tracks(AudioSource& recording, const TrackPlan& plan, const TrackSink& sink,
+                  const Options& options, const Progress& progress);
 
 }  // namespace earshot::extract

@@ -3,6 +3,7 @@
 #include "core/pauses.hpp"
 #include "earshot/core/resample.hpp"
 #include "extract/model.hpp"
+#include "extract/talkers.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -28,15 +29,25 @@ std::vector<float> speech_of(std::span<const Audio> enrolments) {
   return speech;
 }
 
-Voice::Impl::Cues cues_of(const Matrix& powers, const Model& model) {
+/// Leaves out the steps in which someone else talks too, unless that would be most of them.
+Matrix without_overlap(const Matrix& powers) {
+  const std::vector<std::uint8_t> talkers = count_talkers(spectral_features(powers));
+  std::vector<Eigen::Index> kept;
+  for (Eigen::Index frame = 0; frame < powers.rows(); ++frame) {
+    if (talkers[frame / kFramesPerStep] < 2) kept.push_back(frame);
+  }
+  return 2 * std::ssize(kept) > powers.rows() ? Matrix(powers(kept, Eigen::all)) : powers;
+}
+
+}  // namespace
+
+Cues Cues::of(const Matrix& powers, const Model& model) {
   const Matrix features = spectral_features(powers);
   Matrix reference(std::min(features.rows(), kMaxReferenceSteps), features.cols());
   for (Eigen::Index step = 0; step < reference.rows(); ++step)
     reference.row(step) = features.row(step * features.rows() / reference.rows());
   return {model.impl().encoder(features), std::move(reference)};
 }
-
-}  // namespace
 
 void check_enrolment_length(double seconds) {
   if (seconds > kMaxEnrolmentS)
@@ -45,10 +56,10 @@ void check_enrolment_length(double seconds) {
 
 Voice::Voice(std::span<const Audio> enrolments, const Model& model) {
   const FlushDenormals flush;
-  Matrix powers = band_powers(speech_of(enrolments));
-  Impl::Cues whole = cues_of(powers, model);
+  Matrix powers = without_overlap(band_powers(speech_of(enrolments)));
+  Cues whole = Cues::of(powers, model);
   powers.rightCols(kBands - kTelephoneBands).setZero();
-  impl_ = std::make_shared<const Impl>(Impl{model, std::move(whole), cues_of(powers, model)});
+  impl_ = std::make_shared<const Impl>(Impl{model, std::move(whole), Cues::of(powers, model)});
 }
 
 float Voice::similarity(const Voice& other) const {

@@ -83,7 +83,11 @@ Matrix EigenBackend::join(const Matrix& left, const Matrix& right) {
   return output;
 }
 
-Matrix EigenBackend::first_channels(const Matrix& input, int count) { return input.leftCols(count); }
+Matrix EigenBackend::subtract(const Matrix& left, const Matrix& right) { return left - right; }
+
+Matrix EigenBackend::channels(const Matrix& input, int first, int count) {
+  return input.middleCols(first, count);
+}
 
 Matrix EigenBackend::gated_convolution(const Matrix& input, const Matrix& taps, int dilation) {
   Matrix output(input.rows(), input.cols() / 2);

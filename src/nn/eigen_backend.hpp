@@ -42,9 +42,11 @@ using StreamBackend = CausalBackend<Eigen::Matrix<float, Eigen::Dynamic, Eigen::
 /// All layer operations, on tensors of any size.
 struct EigenBackend : CausalBackend<Matrix> {
   static Tensor tanh(Tensor input);
+  static Tensor scale(const Tensor& input, float factor) { return input * factor; }
+  static Tensor subtract(const Tensor& left, const Tensor& right);
   /// Side by side, along the channels.
   static Tensor join(const Tensor& left, const Tensor& right);
-  static Tensor first_channels(const Tensor& input, int count);
+  static Tensor channels(const Tensor& input, int first, int count);
   /// Filters each channel with its column of `taps`, at `dilation` steps before, now and after.
   /// Then the first half of the channels, rectified, multiplies the second half.
   static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);

@@ -1,7 +1,7 @@
 earshot_module(train
   activity_task.cpp bfloat16_linear.cpp codec.cpp conversations.cpp denoiser_task.cpp encoder_task.cpp
-  extractor_task.cpp gaussian_mixture.cpp loop.cpp losses.cpp mix_mask.cpp mixtures.cpp noisy_speech.cpp
-  parameters.cpp perceptual_loss.cpp pitch_labels.cpp pitch_task.cpp soap.cpp synthetic_noise.cpp
+  estimates.cpp extractor_task.cpp gaussian_mixture.cpp loop.cpp losses.cpp mix_mask.cpp mixtures.cpp noisy_speech.cpp
+  parameters.cpp perceptual_loss.cpp pitch_labels.cpp pitch_task.cpp refiner_task.cpp soap.cpp synthetic_noise.cpp
   torch_backend.cpp)
 target_link_libraries(earshot_train
   PUBLIC earshot::eval

@@ -5,6 +5,7 @@
 #include "core/check.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "extract/features.hpp"
+#include "train/synthetic_noise.hpp"
 
 namespace earshot::train {
 namespace {
@@ -74,6 +75,12 @@ Conversation Conversations::render(double seconds, const std::function<const Rec
   }
   if (random.chance(0.35)) acoustics_->add_babble(samples, 3, 25, random);
   if (random.chance(in_room || turns.empty() ? 0.85 : 0.4)) acoustics_->add_noise(samples, 3, 40, random);
+  for (const auto make : {breaths, clatter}) {
+    if (!random.chance(0.25)) continue;
+    Samples noise = make(length, random);
+    eval::set_rms(noise, kSpeechLevel * eval::gain_from_db(random.between(-35, -5)));
+    eval::mix_into(samples, noise);
+  }
   if (random.chance(0.6)) Colour(random).apply(samples);
   if (random.chance(0.06)) narrow_band(samples);
   if (random.chance(0.06)) pass_through_codec(samples, random);

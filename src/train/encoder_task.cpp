@@ -32,7 +32,8 @@ struct Batch {
   std::vector<std::int64_t> labels;
 };
 
-Batch draw_batch(const Corpus& corpus, const Acoustics& acoustics, std::size_t length, Random& random) {
+Batch draw_batch(const Corpus& corpus, const Acoustics& acoustics, std::size_t length, double overlap_share,
+                 Random& random) {
   Batch batch;
   std::vector<std::size_t> group;
   for (int member = 0; member < kSpeakersInGroup + kExtraSpeakers; ++member) {
@@ -55,7 +56,7 @@ Batch draw_batch(const Corpus& corpus, const Acoustics& acoustics, std::size_t l
       std::vector<Matrix> overlapped;
       for (int positive = 0; positive < kPositives; ++positive) {
         const Samples interferer = say(corpus.draw_other(speaker, random), 100);
-        const MixMask samples = mix_mask(utterance(), interferer, kMaxOverlapShare, random);
+        const MixMask samples = mix_mask(utterance(), interferer, overlap_share, random);
         batch.features.push_back(features_of(samples.masked));
         overlapped.push_back(features_of(samples.overlapped));
       }
@@ -99,10 +100,11 @@ double equal_error_percent(const Encoder& encoder, const Corpus& corpus, int cas
 
 }  // namespace
 
-Outcome train_encoder(const DataOptions& data, const RunOptions& run, const extract::EncoderShape& shape) {
+Outcome train_encoder(const DataOptions& data, const RunOptions& run, const EncoderOptions& options) {
   const at::Device device = prepare(run);
   nn::WeightFile start = starting_point(run);
-  const extract::EncoderShape used = start.metadata.empty() ? shape : extract::EncoderShape::read(start);
+  const extract::EncoderShape used =
+      start.metadata.empty() ? options.shape : extract::EncoderShape::read(start);
   Task task;
   task.header.set_format(extract::kEncoderFormat, extract::kModelVersion);
   used.write(task.header);
@@ -116,12 +118,20 @@ Outcome train_encoder(const DataOptions& data, const RunOptions& run, const extr
   const at::Tensor centres =
       parameters.declare("training.centres", classes, used.embedding, {.deviation = 0.02F});
 
+  if (!options.attentive) {
+    parameters.tensors().at("encoder.score.weight").detach().zero_();
+    task.relative_rate = [](const std::string& name) {
+      return name.starts_with("encoder.score.") ? 0.0 : 1.0;
+    };
+  }
   task.loss = [&](Random& random, double progress) {
-    const Batch batch = draw_batch(corpus, acoustics, static_cast<std::size_t>(run.crop_s * kRateHz), random);
+    const Batch batch = draw_batch(corpus, acoustics, static_cast<std::size_t>(run.crop_s * kRateHz),
+                                   options.overlapped ? kMaxOverlapShare : 0, random);
     const at::Tensor embeddings = encoder(to_batch(batch.features, device)).squeeze(1);
     const at::Tensor labels = at::tensor(batch.labels, at::kLong).to(device);
-    return contrastive_loss(embeddings.narrow(0, 0, std::int64_t{kSpeakersInGroup} * kSamplesOfSpeaker))
-        .add(classification_loss(embeddings, centres, labels, std::min(progress, 0.2)));
+    return classification_loss(embeddings, centres, labels, std::min(progress, 0.2))
+        .add(contrastive_loss(embeddings.narrow(0, 0, std::int64_t{kSpeakersInGroup} * kSamplesOfSpeaker)),
+             options.contrastive ? 1 : 0);
   };
   task.validate = [&] {
     return "equal error rate " +

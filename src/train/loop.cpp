@@ -115,6 +115,7 @@ class Loop {
   void report() {
     nn::WeightFile file = parameters_.to_file();
     file.metadata = task_.header.metadata;
+    file.tensors.insert(task_.header.tensors.begin(), task_.header.tensors.end());
     nn::WeightFile model = file;
     std::erase_if(model.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });
     write_file(options_.output, model.serialize(nn::Precision::kHalf));

@@ -13,7 +13,8 @@ struct Task {
   std::function<std::string()> validate;
   /// A tensor's learning rate, against the run's; 0 freezes it.
   std::function<double(const std::string& name)> relative_rate = [](const std::string&) { return 1.0; };
-  /// The model's format and shapes. Its tensors are added, but for those named `training.…`.
+  /// The model's format and shapes, and any tensors that pass through. The trained ones are added, but for
+  /// those named `training.…`.
   nn::WeightFile header;
 };
 

@@ -33,6 +33,53 @@ void mix(Mixture& example, const Samples& masker, Random& random) {
   eval::mix_into(example.mixture, masker, eval::gain_from_db(random.between(-5, 5)));
 }
 
+Mixture training_mixture(const Corpus& corpus, const Acoustics& acoustics, std::size_t length,
+                         Random& random) {
+  const std::span<const Recording> speakers = corpus.speakers();
+  const std::size_t speaker = corpus.draw(random);
+
+  Mixture example =
+      draw_target(speakers[speaker], length, length * 4 / 3, draw_speed_percent(random), random);
+  Mixture other = draw_target(speakers[corpus.draw_other(speaker, random)], length, length * 4 / 3,
+                              draw_speed_percent(random), random);
+  Samples& masker = other.target;
+  if (random.chance(0.04)) {
+    eval::mix_into(masker, draw_speech(speakers[corpus.draw_other(speaker, random)], length, random),
+                   eval::gain_from_db(random.between(-10, 0)));
+  }
+  if (random.chance(0.5)) {
+    for (Mixture* talker : {&example, &other}) {
+      const Colour colour(random);
+      colour.apply(talker->target);
+      colour.apply(talker->enrolment);
+    }
+  }
+
+  const auto pattern = static_cast<Pattern>(std::discrete_distribution({70, 14, 3, 8, 5})(random.engine()));
+  const bool target_first = random.chance(0.5);
+  arrange(pattern, target_first ? example.target : masker, target_first ? masker : example.target, random);
+  if (random.chance(0.27)) {
+    const std::size_t room = acoustics.draw_room(random);
+    acoustics.reverberate(example.target, room, random);
+    acoustics.reverberate(masker, room, random);
+    if (random.chance(0.4)) acoustics.reverberate(example.enrolment, room, random);
+  }
+  mix(example, masker, random);
+  if (random.chance(0.3)) acoustics.add_noise(example.mixture, 8, 35, random);
+  if (random.chance(0.04)) {
+    narrow_band(example.mixture);
+    narrow_band(example.target);
+    if (random.chance(0.5)) narrow_band(example.enrolment);
+  }
+
+  // The other talker may spoil the enrolment, as when that is cut from the same conversation.
+  if (random.chance(0.25))
+    example.enrolment = mix_mask(example.enrolment, other.enrolment, 0.35, random).overlapped;
+  acoustics.degrade(example.enrolment, 0.2, random);
+  example.rival_enrolment = std::move(other.enrolment);
+  return example;
+}
+
 }  // namespace
 
 void arrange(Pattern pattern, Samples& first, Samples& second, Random& random) {
@@ -61,45 +108,12 @@ void arrange(Pattern pattern, Samples& first, Samples& second, Random& random) {
   }
 }
 
-Mixture training_mixture(const Corpus& corpus, const Acoustics& acoustics, std::size_t length,
-                         Random& random) {
-  const std::span<const Recording> speakers = corpus.speakers();
-  const std::size_t speaker = corpus.draw(random);
-  const auto draw_masker = [&] {
-    return draw_speech(speakers[corpus.draw_other(speaker, random)], length, random);
-  };
-  Mixture example =
-      draw_target(speakers[speaker], length, length * 4 / 3, draw_speed_percent(random), random);
-  Samples masker = draw_masker();
-  if (random.chance(0.04)) eval::mix_into(masker, draw_masker(), eval::gain_from_db(random.between(-10, 0)));
-  if (random.chance(0.5)) {
-    const Colour colour(random);
-    colour.apply(example.target);
-    colour.apply(example.enrolment);
-    Colour(random).apply(masker);
-  }
-
-  const auto pattern = static_cast<Pattern>(std::discrete_distribution({70, 14, 3, 8, 5})(random.engine()));
-  const bool target_first = random.chance(0.5);
-  arrange(pattern, target_first ? example.target : masker, target_first ? masker : example.target, random);
-  if (random.chance(0.2)) {
-    const std::size_t room = acoustics.draw_room(random);
-    acoustics.reverberate(example.target, room, random);
-    acoustics.reverberate(masker, room, random);
-    if (random.chance(0.4)) acoustics.reverberate(example.enrolment, room, random);
-  }
-  mix(example, masker, random);
-  if (random.chance(0.3)) acoustics.add_noise(example.mixture, 8, 35, random);
-  if (random.chance(0.04)) {
-    narrow_band(example.mixture);
-    narrow_band(example.target);
-    if (random.chance(0.5)) narrow_band(example.enrolment);
-  }
-
-  if (random.chance(0.25))
-    example.enrolment = mix_mask(example.enrolment, draw_masker(), 0.35, random).overlapped;
-  acoustics.degrade(example.enrolment, 0.2, random);
-  return example;
+std::vector<Mixture> training_mixtures(const Corpus& corpus, const Acoustics& acoustics,
+                                       const RunOptions& run, Random& random) {
+  std::vector<Mixture> examples(run.batch);
+  for (Mixture& example : examples)
+    example = training_mixture(corpus, acoustics, static_cast<std::size_t>(run.crop_s * kRateHz), random);
+  return examples;
 }
 
 Mixture validation_mixture(const Corpus& corpus, Random& random) {

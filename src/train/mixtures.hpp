@@ -1,6 +1,7 @@
 #pragma once
 
 #include "train/data.hpp"
+#include "train/train.hpp"
 
 namespace earshot::train {
 
@@ -14,12 +15,13 @@ struct Mixture {
   Samples mixture;
   Samples target;  ///< Silent if the enrolled speaker is absent.
   Samples enrolment;
+  Samples rival_enrolment;  ///< Of the other talker, in a training mixture.
 };
 
-/// Two voices, sometimes three, in any pattern and acoustics. Changes of speed make new speakers of the
-/// corpus's.
-Mixture training_mixture(const Corpus& corpus, const Acoustics& acoustics, std::size_t length,
-                         Random& random);
+/// A batch. Each has two voices, sometimes three, in any pattern and acoustics. Changes of speed make new
+/// speakers of the corpus's.
+std::vector<Mixture> training_mixtures(const Corpus& corpus, const Acoustics& acoustics,
+                                       const RunOptions& run, Random& random);
 
 /// Two validation speakers, dry and fully overlapped for 4 s within 5 dB of each other, with 6 s of
 /// enrolment.

@@ -51,6 +51,29 @@ Samples clatter(std::size_t length, Random& random) {
   return noise;
 }
 
+Samples breaths(std::size_t length, Random& random) {
+  Samples noise(length);
+  for (std::size_t at = random.share(kRateHz, 0, 2); at < length; at += random.share(kRateHz, 0.8, 4)) {
+    Samples breath(random.share(kRateHz, 0.2, 1.8));
+    for (std::size_t resonances = 1 + random.below(5); resonances > 0; --resonances) {
+      const double centre_hz = log_uniform(40, 5000, random);
+      const auto turn = std::polar(std::exp(-centre_hz * random.between(0.2, 2) / kRateHz),
+                                   2 * std::numbers::pi * centre_hz / kRateHz);
+      const double gain = log_uniform(0.1, 1, random);
+      std::complex<double> state;
+      for (float& sample : breath)
+        sample += static_cast<float>(gain * (state = state * turn + random.between(-1, 1)).real());
+    }
+    const auto skew = static_cast<float>(random.between(0.4, 1.2));
+    as_array(breath) *=
+        (Eigen::ArrayXf::LinSpaced(std::ssize(breath), 0, 1).pow(skew) * std::numbers::pi_v<float>)
+            .sin()
+            .square();
+    eval::mix_into(std::span(noise).subspan(at), breath, eval::gain_from_db(random.between(-12, 0)));
+  }
+  return noise;
+}
+
 Samples hum(std::size_t length, Random& random) {
   Samples noise(length);
   const double fundamental_hz = log_uniform(20, random.chance(0.7) ? 130 : 3000, random);

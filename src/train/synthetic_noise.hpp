@@ -9,6 +9,9 @@ namespace earshot::train {
 /// Knocks and clinks, as of keys, steps and dishes.
 Samples clatter(std::size_t length, Random& random);
 
+/// Breaths on a close microphone: swells of hiss with resonances, and the rumble of their wind.
+Samples breaths(std::size_t length, Random& random);
+
 /// The harmonics of mains or of an engine, or a whine.
 Samples hum(std::size_t length, Random& random);
 

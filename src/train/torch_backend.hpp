@@ -22,9 +22,11 @@ struct TorchBackend {
   static Tensor sigmoid(const Tensor& input) { return input.sigmoid(); }
   static Tensor tanh(const Tensor& input) { return input.tanh(); }
   static Tensor add(const Tensor& left, const Tensor& right) { return left.add(right); }
+  static Tensor scale(const Tensor& input, float factor) { return input.mul(factor); }
+  static Tensor subtract(const Tensor& left, const Tensor& right) { return left.sub(right); }
   static Tensor multiply(const Tensor& left, const Tensor& right) { return left.mul(right); }
   static Tensor join(const Tensor& left, const Tensor& right);
-  static Tensor first_channels(const Tensor& input, int count) { return input.narrow(2, 0, count); }
+  static Tensor channels(const Tensor& input, int first, int count) { return input.narrow(2, first, count); }
   static Tensor normalize(const Tensor& input);
   static Tensor follow(const Tensor& values, const Tensor& rates, State& state);
   static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);

@@ -34,10 +34,23 @@ struct RunOptions {
   std::function<bool()> interrupted = [] { return false; };  ///< True saves and stops.
 };
 
+/// The parts of the paper's method can be left out, to measure what each is worth.
+struct EncoderOptions {
+  extract::EncoderShape shape;
+  bool attentive = true;  ///< Otherwise the pooling is even, until the encoder is tuned with an extractor.
+  bool contrastive = true;
+  bool overlapped = true;  ///< Mix-mask sampling. Otherwise the positives are clean.
+};
+
 struct ExtractorOptions {
   extract::ExtractorShape shape;
   double encoder_rate = 0.1;   ///< The encoder's learning rate, against the extractor's; 0 freezes it.
   double absent_weight = 0.1;  ///< Of the output's level in dB where the target is absent.
+};
+
+struct RefinerOptions {
+  extract::RefinerShape shape;
+  double absent_weight = ExtractorOptions().absent_weight;
 };
 
 struct Outcome {
@@ -46,10 +59,13 @@ struct Outcome {
 };
 
 /// Pre-trains the speaker encoder with mix-mask sampling, the contrastive losses and speaker classification.
-Outcome train_encoder(const DataOptions& data, const RunOptions& run, const extract::EncoderShape& shape);
+Outcome train_encoder(const DataOptions& data, const RunOptions& run, const EncoderOptions& options);
 
 /// Trains the extractor jointly with the encoder of `run.start_from`.
 Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options);
+
+/// Trains the refiner of the extractor in `run.start_from`, which stays as it is.
+Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerOptions& options);
 
 /// Trains the network that tells silence, one talker and overlap apart, on conversations with the turn-taking
 /// of the RTTM files in `turns_folder`.

@@ -5,6 +5,7 @@
 #include "enhance/denoiser_network.hpp"
 #include "extract/activity_network.hpp"
 #include "extract/networks.hpp"
+#include "extract/refiner_network.hpp"
 #include "extract/speaker_encoder.hpp"
 #include "nn/eigen_backend.hpp"
 #include "support/support.hpp"
@@ -105,9 +106,21 @@ TEST_F(BackEnds, AgreeOnTheSpectralNetwork) {
     const Matrix features = Matrix::Random(steps, extract::kStepFeatures);
     const Matrix cue = Matrix::Random(steps, extract::kStepFeatures);
     const Matrix embedding = Matrix::Random(1, kEmbedding);
-    expect_agreement(trained(as_second(features), as_second(cue), as_second(embedding)).target,
-                     run(features, cue, embedding).target);
+    expect_agreement(trained(as_second(features), as_second(cue), as_second(embedding)).logits,
+                     run(features, cue, embedding).logits);
   }
+}
+
+TEST_F(BackEnds, AgreeOnTheRefiner) {
+  Parameters parameters({}, at::kCPU, 6);
+  const extract::RefinerShape shape{.channels = 10, .blocks = 3};
+  const extract::RefinerNetwork<TorchBackend> trained(parameters, shape);
+  nn::WeightFile file = parameters.to_file();
+  const Matrix patches = Matrix::Random(5L * extract::kPatches, extract::kPatchFeatures);
+  const auto run = extract::RefinerNetwork<EigenBackend>(file, shape)(patches);
+  const auto masks = trained(as_second(patches));
+  expect_agreement(masks.real, run.real);
+  expect_agreement(masks.imaginary, run.imaginary);
 }
 
 TEST_F(BackEnds, AgreeOnTheWaveformNetwork) {

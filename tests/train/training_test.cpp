@@ -40,7 +40,7 @@ class Training : public InScratchFolder {
   }
   static Outcome make_encoder(RunOptions run) {
     run.output = "encoder";
-    return train_encoder(data(), run, {.channels = 16, .blocks = 1, .embedding = 8});
+    return train_encoder(data(), run, {.shape = {.channels = 16, .blocks = 1, .embedding = 8}});
   }
   static Outcome make_extractor(RunOptions run, extract::FrontEnd front_end = extract::FrontEnd::kStft) {
     run.start_from = "encoder";

@@ -20,6 +20,8 @@ class Model {
   explicit Model(const std::filesystem::path& path);
 
   struct Impl;
+  /// For the library's own use.
+  explicit Model(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
   [[nodiscard]] const Impl& impl() const { return *impl_; }
 
  private:
@@ -45,7 +47,8 @@ class Voice {
 };
 
 struct Options {
-  int threads = 1;  ///< For one long recording. The result does not depend on it.
+  int threads = 1;    ///< For one long recording. The result does not depend on it.
+  bool fast = false;  ///< Stops after the first of three passes.
 };
 
 /// Passes `voice` alone to `sink`: one channel, with the rate, length, alignment and level that it has in
