@@ -20,9 +20,15 @@ function(earshot_configure target)
   endif()
 endfunction()
 
-# earshot_module(NAME source...) defines the library earshot::NAME.
+# earshot_module(NAME USES module... SOURCES source...) defines the library earshot::NAME. The build fails if it
+# includes any other module.
 function(earshot_module name)
-  add_library(earshot_${name} ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES")
+  file(GLOB files CONFIGURE_DEPENDS *.?pp ${PROJECT_SOURCE_DIR}/include/earshot/${name}/*.hpp)
+  add_custom_command(OUTPUT includes.checked DEPENDS ${files} COMMENT "Checking the includes of ${name}" VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DALLOWED=${name};${module_USES}" "-DFILES=${files}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked)
+  add_library(earshot_${name} ${module_SOURCES} includes.checked)
   add_library(earshot::${name} ALIAS earshot_${name})
   earshot_configure(earshot_${name})
   set_target_properties(earshot_${name} PROPERTIES
@@ -30,6 +36,25 @@ function(earshot_module name)
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   target_compile_options(earshot_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(earshot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endfunction()
+
+# Compiles SOURCE into TARGET once for each instruction set of src/core/kernels.hpp.
+function(earshot_kernel target source)
+  set(variants "kBaseline 128")
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND variants "kAvx2 256 -mavx2 -mfma" "kAvx512Vnni 512 -mavx512bw -mavx512vnni -mfma -mprefer-vector-width=512")
+  endif()
+  foreach(flags ${variants})
+    separate_arguments(flags)
+    list(POP_FRONT flags isa bits)
+    add_library(${target}_${bits} OBJECT ${source})
+    earshot_configure(${target}_${bits})
+    set_target_properties(${target}_${bits} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${target}_${bits} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+    target_compile_definitions(${target}_${bits} PRIVATE EARSHOT_ISA=${isa} EARSHOT_VECTOR_BITS=${bits})
+    target_compile_options(${target}_${bits} PRIVATE ${flags} -ffp-contract=fast)
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${target}_${bits}>)
+  endforeach()
 endfunction()
 
 # earshot_program(NAME source...) defines an executable in bin/.

@@ -1,5 +1,7 @@
 #include "common/command_line.hpp"
 
+#include <malloc.h>
+
 #include <iostream>
 
 #include "earshot/core/audio_file.hpp"
@@ -22,6 +24,9 @@ std::pair<int, int> parse_pair(const std::string& text, char separator, const st
 
 int run_tool(const std::string& name, const std::string& description, int (*body)(CLI::App&, int, char**),
              int argc, char** argv) {
+  // Each clip frees and allocates the same memory. Keep it, or the kernel clears it each time.
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   CLI::App app(description, name);
   app.option_defaults()->always_capture_default();
   app.set_version_flag("--version", name + " " EARSHOT_VERSION);

@@ -1,4 +1,4 @@
-earshot_module(core
+earshot_module(core SOURCES
   audio.cpp audio_reader.cpp audio_source.cpp audio_writer.cpp containers.cpp fft.cpp files.cpp geometry.cpp
   merged_source.cpp parallel.cpp pauses.cpp resample.cpp stft.cpp text.cpp timeline.cpp)
 target_link_libraries(earshot_core PRIVATE PkgConfig::earshot_c_libraries TBB::tbb)

@@ -52,7 +52,11 @@ Audio resample(const Audio& audio, int rate_hz) {
 
 void mix_down(std::span<const float> interleaved, int channels, std::vector<float>& mono) {
   mono.resize(interleaved.size() / channels);
-  as_array(mono) = Eigen::Map<const Matrix>(interleaved.data(), std::ssize(mono), channels).rowwise().mean();
+  if (channels == 1) return mono.assign(interleaved.begin(), interleaved.end());
+  const Eigen::Map<const Matrix> frames(interleaved.data(), std::ssize(mono), channels);
+  as_array(mono) = frames.col(0);
+  for (int channel = 1; channel < channels; ++channel) as_array(mono) += frames.col(channel).array();
+  as_array(mono) /= static_cast<float>(channels);
 }
 
 std::vector<float> to_mono(const Audio& audio, int rate_hz) {

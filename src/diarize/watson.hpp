@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/kernels.hpp"
 #include "diarize/features.hpp"
 
 namespace earshot::diarize {
@@ -27,12 +28,11 @@ class WatsonTable {
  public:
   explicit WatsonTable(const std::vector<Watson>& classes);
 
-  void evaluate(const Features& features, Likelihoods& likelihoods) const;
+  void evaluate(const Features& features, Likelihoods& likelihoods, Isa isa = best_isa()) const;
 
  private:
   Eigen::Index classes_;
-  /// For each group of bins and class: the centroid's rows, the concentration and the log normaliser. In
-  /// fixed point, so that the table stays in the cache.
+  /// As `WatsonFrame` describes them. In fixed point, so that the table stays in the cache.
   Eigen::Array<std::int16_t, Eigen::Dynamic, Eigen::Dynamic> entries_;
 };
 

@@ -1,4 +1,4 @@
-earshot_module(enhance
+earshot_module(enhance USES core nn SOURCES
   amplitude_estimator.cpp bands.cpp denoiser_features.cpp enhancer.cpp harmonic_phase.cpp model.cpp
   neural_guide.cpp noise_tracker.cpp pefac.cpp pitch_model.cpp pitch_tracker.cpp suppressor.cpp)
 earshot_embed(earshot_enhance denoiser denoiser.safetensors)

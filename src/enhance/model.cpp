@@ -12,7 +12,7 @@ namespace {
 constexpr int kMaxBlocks = 32;
 
 const std::shared_ptr<const Model::Impl>& built_in() {
-  static const auto model = std::make_shared<const Model::Impl>(nn::WeightFile::parse(embedded::denoiser()));
+  static const auto model = std::make_shared<const Model::Impl>(nn::WeightFile::view(embedded::denoiser()));
   return model;
 }
 

@@ -1,4 +1,4 @@
-earshot_module(extract
+earshot_module(extract USES core nn SOURCES
   architecture.cpp clip.cpp clip_stream.cpp clustering.cpp contest.cpp enrolment.cpp equaliser.cpp extractor.cpp
   features.cpp find_speakers.cpp identify_turns.cpp masks.cpp model.cpp patches.cpp references.cpp survey.cpp talkers.cpp
   tracks.cpp voice.cpp)

@@ -82,7 +82,9 @@ std::vector<float> apply_masks(std::span<const float> clip, int rate_multiple, c
   const auto on_frame = [&](Spectrum spectrum) {
     spread_over_bins(rest.first(kBands), gains);
     rest = rest.subspan(kBands);
-    as_array(spectrum) *= gains;
+    for (Eigen::Index bin = 0; bin < gains.size(); ++bin)
+      spectrum[bin] = spectrum[bin] * gains[bin].real() +
+                      std::complex(-spectrum[bin].imag(), spectrum[bin].real()) * gains[bin].imag();
     sink(synthesizer.push(spectrum));
   };
   StftAnalyzer analyzer(shape, 1);

@@ -44,10 +44,16 @@ void spread_over_bins(std::span<const std::complex<float>> bands, Eigen::ArrayXc
 std::vector<float> without_offset(std::span<const float> samples) {
   constexpr double kOffsetShare = 1e-3;  // of the power
   std::vector<float> centred(samples.begin(), samples.end());
-  const double sum = as_array(samples).cast<double>().sum();
+  double sum = 0;
+  double energy = 0;
+#pragma omp simd reduction(+ : sum, energy)
+  for (std::size_t i = 0; i < centred.size(); ++i) {
+    const double sample = samples[i];
+    sum += sample;
+    energy += sample * sample;
+  }
   const auto count = static_cast<double>(samples.size());
-  if (sum * sum > kOffsetShare * count * as_array(samples).cast<double>().square().sum())
-    as_array(centred) -= static_cast<float>(sum / count);
+  if (sum * sum > kOffsetShare * count * energy) as_array(centred) -= static_cast<float>(sum / count);
   return centred;
 }
 

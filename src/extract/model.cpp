@@ -15,7 +15,7 @@ std::shared_ptr<const Model::Impl> load(nn::WeightFile file) {
 }
 
 const std::shared_ptr<const Model::Impl>& built_in() {
-  static const auto model = load(nn::WeightFile::parse(embedded::extractor()));
+  static const auto model = load(nn::WeightFile::view(embedded::extractor()));
   return model;
 }
 

@@ -43,14 +43,14 @@ class SpeakerEncoder {
     return Backend::normalize(embed_(Backend::statistics(rows, attention(rows))));
   }
 
- private:
-  static constexpr int kAttentionWidth = 64;
-
   /// Eqs. 3 and 4. The part of W that acts on the mean and deviation is applied once, not at each step.
   [[nodiscard]] Tensor attention(const Tensor& rows) const {
     const Tensor projected = Backend::add(attend_step_(rows), attend_context_(Backend::statistics(rows)));
     return Backend::softmax_over_time(score_(Backend::tanh(projected)));
   }
+
+ private:
+  static constexpr int kAttentionWidth = 64;
 
   nn::Linear<Backend> convolution_;
   std::vector<nn::TemporalBlock<Backend>> blocks_;

@@ -23,7 +23,7 @@ struct ActivityModel {
 };
 
 const ActivityModel& activity_model() {
-  static const ActivityModel model(nn::WeightFile::parse(embedded::activity()));
+  static const ActivityModel model(nn::WeightFile::view(embedded::activity()));
   return model;
 }
 

@@ -1,29 +1,28 @@
 #include "nn/eigen_backend.hpp"
 
-#include "nn/matrix_product.hpp"
+#include <cstring>
 
 namespace earshot::nn {
 
-void convolve_step(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps, int dilation,
-                   Eigen::Index step, Eigen::RowVectorXf& filtered) {
-  filtered = input.row(step).cwiseProduct(taps.row(1));
-  if (step >= dilation) filtered += input.row(step - dilation).cwiseProduct(taps.row(0));
-  if (step + dilation < input.rows()) filtered += input.row(step + dilation).cwiseProduct(taps.row(2));
-}
-
 void gated_convolution(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps,
                        int dilation, Eigen::Ref<Matrix> output) {
-  Eigen::RowVectorXf filtered(input.cols());
+  const Eigen::RowVectorXf zeros = Eigen::RowVectorXf::Zero(input.cols());
+  const Eigen::Index half = output.cols();
   for (Eigen::Index step = 0; step < input.rows(); ++step) {
-    convolve_step(input, taps, dilation, step, filtered);
-    output.row(step) = filtered.head(output.cols()).cwiseMax(0.F).cwiseProduct(filtered.tail(output.cols()));
+    const FilteredStep filtered(input, taps, dilation, step, zeros);
+    float* gated = output.row(step).data();
+#pragma omp simd
+    for (Eigen::Index channel = 0; channel < half; ++channel) {
+      const float gate = filtered[channel];
+      gated[channel] = (gate > 0 ? gate : 0) * filtered[half + channel];
+    }
   }
 }
 
 template <class Rows>
-Rows CausalBackend<Rows>::linear(const Rows& input, const Matrix& weight, const Matrix& bias) {
-  Rows output(input.rows(), weight.cols());
-  multiply_and_add(input, weight, bias, output);
+Rows CausalBackend<Rows>::linear(const Rows& input, const Weights& weights) {
+  Rows output(input.rows(), weights.outputs());
+  weights.apply(as_span(input), as_span(output));
   return output;
 }
 
@@ -41,15 +40,20 @@ Rows CausalBackend<Rows>::sigmoid(Rows input) {
 
 template <class Rows>
 Rows CausalBackend<Rows>::add(Rows left, const Rows& right) {
-  for (Eigen::Index step = 0; step < left.rows(); ++step)
-    left.row(step) += right.row(right.rows() == 1 ? 0 : step);
+  if (left.rows() == right.rows()) {
+    left += right;
+  } else {
+    for (auto row : left.rowwise()) row += right.row(0);
+  }
   return left;
 }
 
 template <class Rows>
 Rows CausalBackend<Rows>::multiply(Rows left, const Rows& right) {
-  for (Eigen::Index step = 0; step < left.rows(); ++step) {
-    left.row(step).array() *= right.row(right.rows() == 1 ? 0 : step).array();
+  if (left.rows() == right.rows()) {
+    left.array() *= right.array();
+  } else {
+    for (auto row : left.rowwise()) row.array() *= right.row(0).array();
   }
   return left;
 }
@@ -86,7 +90,10 @@ Matrix EigenBackend::join(const Matrix& left, const Matrix& right) {
 Matrix EigenBackend::subtract(const Matrix& left, const Matrix& right) { return left - right; }
 
 Matrix EigenBackend::channels(const Matrix& input, int first, int count) {
-  return input.middleCols(first, count);
+  Matrix output(input.rows(), count);
+  for (Eigen::Index step = 0; step < input.rows(); ++step)
+    std::memcpy(&output(step, 0), &input(step, first), count * sizeof(float));
+  return output;
 }
 
 Matrix EigenBackend::gated_convolution(const Matrix& input, const Matrix& taps, int dilation) {

@@ -2,6 +2,7 @@
 
 #include "core/arrays.hpp"
 #include "nn/layers.hpp"
+#include "nn/packed_linear.hpp"
 #include "nn/weight_file.hpp"
 
 namespace earshot::nn {
@@ -11,16 +12,16 @@ namespace earshot::nn {
 template <class Rows>
 struct CausalBackend {
   using Tensor = Rows;
-  using Weight = Matrix;
+  using Weights = PackedLinear;
   using Parameters = WeightFile;
   /// What `follow` carries from call to call. It starts empty.
   using State = Eigen::Matrix<float, 1, Eigen::Dynamic, Eigen::RowMajor, 1, Rows::MaxColsAtCompileTime>;
 
-  static Weight parameter(Parameters& file, const std::string& name, int rows, int columns, Init /*unused*/) {
+  static Matrix parameter(Parameters& file, const std::string& name, int rows, int columns, Init /*unused*/) {
     return file.take(name, rows, columns);
   }
 
-  static Tensor linear(const Tensor& input, const Weight& weight, const Weight& bias);
+  static Tensor linear(const Tensor& input, const Weights& weights);
   static Tensor relu(Tensor input);
   static Tensor sigmoid(Tensor input);
   /// In these two, a `right` of one row is repeated over time.
@@ -32,7 +33,7 @@ struct CausalBackend {
   static Tensor follow(Tensor values, const Tensor& rates, State& state);
 };
 
-inline constexpr int kMaxStreamSteps = 12;
+inline constexpr int kMaxStreamSteps = 18;
 inline constexpr int kMaxStreamChannels = 256;
 
 /// For an audio path: its tensors live on the stack.
@@ -60,9 +61,30 @@ struct EigenBackend : CausalBackend<Matrix> {
   static Tensor overlap_add(const Tensor& frames, int stride);
 };
 
-/// Row `step` of the filtering in `gated_convolution`. The trainer's backward pass needs it too.
-void convolve_step(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps, int dilation,
-                   Eigen::Index step, Eigen::RowVectorXf& filtered);
+/// The filtering in `gated_convolution`, at one step. The trainer's backward pass needs it too.
+class FilteredStep {
+ public:
+  /// `zeros` stands in for the rows past either end.
+  FilteredStep(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps, int dilation,
+               Eigen::Index step, const Eigen::RowVectorXf& zeros)
+      : before_(step >= dilation ? input.row(step - dilation).data() : zeros.data()),
+        now_(input.row(step).data()),
+        after_(step + dilation < input.rows() ? input.row(step + dilation).data() : zeros.data()),
+        taps_(taps.data()),
+        width_(taps.outerStride()) {}
+
+  float operator[](Eigen::Index channel) const {
+    return before_[channel] * taps_[channel] + now_[channel] * taps_[width_ + channel] +
+           after_[channel] * taps_[2 * width_ + channel];
+  }
+
+ private:
+  const float* before_;
+  const float* now_;
+  const float* after_;
+  const float* taps_;
+  Eigen::Index width_;
+};
 
 /// `EigenBackend::gated_convolution`, in the caller's memory.
 void gated_convolution(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps,

@@ -25,15 +25,19 @@ class Linear {
   /// A `gain` of 1 starts the output at the input's variance.
   Linear(typename Backend::Parameters& parameters, const std::string& name, int inputs, int outputs,
          float gain = 1, float bias = 0)
-      : weight_(Backend::parameter(parameters, name + ".weight", inputs, outputs,
-                                   {.deviation = gain / std::sqrt(static_cast<float>(inputs))})),
-        bias_(Backend::parameter(parameters, name + ".bias", 1, outputs, {.mean = bias})) {}
+      : weights_(declare(parameters, name, inputs, outputs, gain, bias)) {}
 
-  Tensor operator()(const Tensor& input) const { return Backend::linear(input, weight_, bias_); }
+  Tensor operator()(const Tensor& input) const { return Backend::linear(input, weights_); }
 
  private:
-  typename Backend::Weight weight_;
-  typename Backend::Weight bias_;
+  static typename Backend::Weights declare(typename Backend::Parameters& parameters, const std::string& name,
+                                           int inputs, int outputs, float gain, float bias) {
+    return {Backend::parameter(parameters, name + ".weight", inputs, outputs,
+                               {.deviation = gain / std::sqrt(static_cast<float>(inputs))}),
+            Backend::parameter(parameters, name + ".bias", 1, outputs, {.mean = bias})};
+  }
+
+  typename Backend::Weights weights_;
 };
 
 /// A residual block of temporal convolution: widen, filter each channel over three steps, gate, and narrow.

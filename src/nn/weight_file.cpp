@@ -4,6 +4,7 @@
 #include <boost/crc.hpp>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/file_errors.hpp"
 #include "core/text.hpp"
@@ -44,8 +45,8 @@ void encode(const Matrix& matrix, std::string& bytes) {
 }
 
 /// Tensors may not share bytes, so `unclaimed_bytes` bounds the memory that a file can ask for.
-Matrix parse_tensor(const std::string& name, const Json& entry, std::string_view data,
-                    std::size_t& unclaimed_bytes) {
+std::function<Matrix()> parse_tensor(const std::string& name, const Json& entry, std::string_view data,
+                                     std::size_t& unclaimed_bytes) {
   const auto type = entry.at("dtype").get<std::string>();
   const auto shape = entry.at("shape").get<std::vector<std::uint32_t>>();
   const auto [begin, end] = entry.at("data_offsets").get<std::array<std::size_t, 2>>();
@@ -57,10 +58,18 @@ Matrix parse_tensor(const std::string& name, const Json& entry, std::string_view
   if (std::size_t{shape[0]} * shape[1] != (end - begin) / (type == "F16" ? 2 : 4)) {
     fail("tensor ", name, " has another size than its shape says");
   }
-  Matrix matrix(shape[0], shape[1]);
-  (type == "F16" ? decode<Eigen::half> : decode<float>)(data.substr(begin), matrix);
-  if (!std::isfinite(matrix.sum())) fail("tensor ", name, " holds NaN or infinity");
-  return matrix;
+  return [name, type, shape, bytes = data.substr(begin)] {
+    Matrix matrix(shape[0], shape[1]);
+    (type == "F16" ? decode<Eigen::half> : decode<float>)(bytes, matrix);
+    if (!std::isfinite(matrix.sum())) fail("tensor ", name, " holds NaN or infinity");
+    return matrix;
+  };
+}
+
+WeightFile decoded(WeightFile file) {
+  for (const auto& [name, decode_tensor] : std::exchange(file.undecoded, {}))
+    file.tensors[name] = decode_tensor();
+  return file;
 }
 
 WeightFile parse_file(std::string_view bytes, bool verify) {
@@ -78,7 +87,7 @@ WeightFile parse_file(std::string_view bytes, bool verify) {
       if (item.key() == "__metadata__") {
         item.value().get_to(file.metadata);
       } else {
-        file.tensors[item.key()] = parse_tensor(item.key(), item.value(), data, unclaimed_bytes);
+        file.undecoded[item.key()] = parse_tensor(item.key(), item.value(), data, unclaimed_bytes);
       }
     }
   } catch (const Json::exception& error) {
@@ -92,10 +101,12 @@ WeightFile parse_file(std::string_view bytes, bool verify) {
 
 }  // namespace
 
-WeightFile WeightFile::parse(std::string_view bytes) { return parse_file(bytes, false); }
+WeightFile WeightFile::parse(std::string_view bytes) { return decoded(view(bytes)); }
+
+WeightFile WeightFile::view(std::string_view bytes) { return parse_file(bytes, false); }
 
 WeightFile WeightFile::read(const std::filesystem::path& path) {
-  return naming(path, [&] { return parse_file(read_file(path), true); });
+  return naming(path, [&] { return decoded(parse_file(read_file(path), true)); });
 }
 
 std::string WeightFile::serialize(Precision precision) const {
@@ -141,6 +152,7 @@ int WeightFile::integer(const std::string& key, int low, int high) const {
 }
 
 Matrix WeightFile::take(const std::string& name, Eigen::Index rows, Eigen::Index columns) {
+  if (const auto waiting = undecoded.extract(name)) tensors[name] = waiting.mapped()();
   auto node = tensors.extract(name);
   if (node.empty()) fail("it lacks tensor ", name);
   Matrix& matrix = node.mapped();

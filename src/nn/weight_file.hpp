@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -15,9 +16,12 @@ enum class Precision { kHalf, kSingle };
 struct WeightFile {
   std::map<std::string, std::string> metadata;
   std::map<std::string, Matrix> tensors;
+  std::map<std::string, std::function<Matrix()>> undecoded;  ///< Only `view` makes these.
 
   /// Throws the cause if `bytes` are not a whole file of finite F16 or F32 matrices.
   static WeightFile parse(std::string_view bytes);
+  /// `parse`, for bytes that outlive the result. Only `take` decodes a tensor, which saves memory.
+  static WeightFile view(std::string_view bytes);
   /// `parse`, for a user's file: it must also match its checksum, if it has one. Errors name the file.
   static WeightFile read(const std::filesystem::path& path);
   [[nodiscard]] std::string serialize(Precision precision) const;

@@ -128,16 +128,19 @@ struct FusedGatedConvolution : torch::autograd::Function<FusedGatedConvolution> 
                                const Eigen::Map<Matrix>& output_gradient, Eigen::Map<Matrix> input_gradient,
                                Eigen::Map<Matrix> taps_gradient) {
     const Eigen::Index half = output_gradient.cols();
-    Eigen::RowVectorXf filtered(input.cols());
+    const Eigen::RowVectorXf zeros = Eigen::RowVectorXf::Zero(input.cols());
     Eigen::RowVectorXf gradient(input.cols());
     input_gradient.setZero();
     for (Eigen::Index step = 0; step < input.rows(); ++step) {
-      nn::convolve_step(input, taps, dilation, step, filtered);
+      const nn::FilteredStep filtered(input, taps, dilation, step, zeros);
       const float* outer = output_gradient.row(step).data();
+      float* inner = gradient.data();
+#pragma omp simd
       for (Eigen::Index channel = 0; channel < half; ++channel) {
-        const float passed = outer[channel] * static_cast<float>(filtered[channel] > 0);
-        gradient[channel] = passed * filtered[half + channel];
-        gradient[half + channel] = passed * filtered[channel];
+        const float gate = filtered[channel];
+        const float passed = outer[channel] * static_cast<float>(gate > 0);
+        inner[channel] = passed * filtered[half + channel];
+        inner[half + channel] = passed * gate;
       }
       for (Eigen::Index tap = 0; tap < 3; ++tap) {
         const Eigen::Index source = step + (tap - 1) * dilation;
@@ -173,7 +176,8 @@ at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& 
   return halves[0].relu() * halves[1];
 }
 
-at::Tensor TorchBackend::linear(const at::Tensor& input, const at::Tensor& weight, const at::Tensor& bias) {
+at::Tensor TorchBackend::linear(const at::Tensor& input, const Weights& weights) {
+  const auto& [weight, bias] = weights;
   if (input.is_cpu() && input.size(1) > 1 && multiplies_in_bfloat16())
     return bfloat16_linear(input, weight, bias);
   return at::addmm(bias, input.flatten(0, 1), weight).view({input.size(0), input.size(1), weight.size(1)});

@@ -7,7 +7,10 @@ namespace earshot::train {
 /// The operations of `nn::EigenBackend`, with gradients, on tensors of examples by steps by channels.
 struct TorchBackend {
   using Tensor = at::Tensor;
-  using Weight = at::Tensor;
+  struct Weights {
+    at::Tensor weight;
+    at::Tensor bias;
+  };
   using Parameters = train::Parameters;
   /// Every example starts a stream.
   struct State {};
@@ -17,7 +20,7 @@ struct TorchBackend {
     return parameters.declare(name, rows, columns, init);
   }
 
-  static Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias);
+  static Tensor linear(const Tensor& input, const Weights& weights);
   static Tensor relu(const Tensor& input) { return input.relu(); }
   static Tensor sigmoid(const Tensor& input) { return input.sigmoid(); }
   static Tensor tanh(const Tensor& input) { return input.tanh(); }

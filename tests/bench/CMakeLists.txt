@@ -2,6 +2,9 @@ find_package(benchmark REQUIRED)
 
 earshot_program(pitch-errors pitch_errors.cpp)
 target_link_libraries(pitch-errors PRIVATE earshot::enhance earshot::eval)
+earshot_program(enrolment-overlap enrolment_overlap.cpp)
+target_link_libraries(enrolment-overlap PRIVATE earshot::extract earshot::nn earshot::eval)
+
 earshot_program(speed speed.cpp)
 target_link_libraries(speed PRIVATE earshot::enhance earshot::diarize earshot::extract earshot_scenes benchmark::benchmark_main)
 

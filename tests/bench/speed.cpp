@@ -1,72 +1,177 @@
-// The speed of each library call, on a 2 s clip and on five minutes. `audio_s` is a rate: times real time.
+// The speed of each library call, on a 2 s clip and on an hour, and of the streams in blocks of 64 samples.
+// `audio_s` is a rate: times real time. `worst_us` is the longest that a block took.
 
 #include <benchmark/benchmark.h>
 
+#include <chrono>
+
 #include "demo/scenes.hpp"
 #include "earshot/core/resample.hpp"
+#include "earshot/diarize/beamformer.hpp"
 #include "earshot/diarize/diarizer.hpp"
 #include "earshot/enhance/enhancer.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "earshot/extract/extractor.hpp"
+#include "earshot/extract/conversation.hpp"
 
 namespace earshot {
 namespace {
 
 using scenes::Talker;
 
-Audio sized(const Audio& audio, const benchmark::State& state) {
-  return resample(scenes::excerpt(audio, 0, static_cast<double>(state.range(0))),
-                  static_cast<int>(state.range(1)));
+constexpr std::size_t kBlockFrames = 64;
+
+/// A scene at the benchmark's rate, repeated to its length.
+class Repeated final : public AudioSource {
+ public:
+  Repeated(const Audio& scene, const benchmark::State& state)
+      : scene_(resample(scene, static_cast<int>(state.range(1)))), frames_(state.range(0) * state.range(1)) {}
+
+  [[nodiscard]] AudioFormat format() const override { return scene_.format; }
+  [[nodiscard]] std::optional<std::int64_t> frames() const override { return frames_; }
+  void rewind() override { done_ = 0; }
+  std::span<float> read(std::span<float> buffer) override {
+    const std::size_t channels = scene_.format.channels;
+    const std::size_t at = done_ % scene_.samples.size();
+    const std::size_t count = std::min(
+        {buffer.size() / channels * channels, scene_.samples.size() - at, frames_ * channels - done_});
+    std::copy_n(&scene_.samples[at], count, buffer.begin());
+    done_ += count;
+    return buffer.first(count);
+  }
+
+ private:
+  Audio scene_;
+  std::int64_t frames_;
+  std::size_t done_ = 0;
+};
+
+const Timeline& turns() {
+  static const Timeline timeline{{0, 9, "0"}, {7, 15, "1"}, {14, 21, "2"}, {19, 24, "0"}};
+  return timeline;
 }
 
-template <class Call>
-void measure(benchmark::State& state, const Call& call) {
-  while (state.KeepRunning()) benchmark::DoNotOptimize(call());
+Audio noisy() {
+  Audio audio = scenes::speech(Talker::kReader);
+  eval::add_noise(audio.samples, scenes::fan_noise({}, 10).samples, 5);
+  return audio;
+}
+
+Audio conversation() {
+  Audio audio = scenes::track(Talker::kReader, turns(), "0", 24);
+  eval::mix_into(audio.samples, scenes::track(Talker::kWoman, turns(), "1", 24).samples);
+  eval::mix_into(audio.samples, scenes::track(Talker::kCardPlayer, turns(), "2", 24).samples);
+  return audio;
+}
+
+Audio meeting() {
+  return scenes::meeting(scenes::circular_array(8, 0.1),
+                         {{Talker::kReader, 10}, {Talker::kWoman, 130}, {Talker::kCardPlayer, 220}}, turns(),
+                         24);
+}
+
+diarize::MicrophoneArray circle() {
+  const std::vector<Position> microphones = scenes::circular_array(8, 0.1);
+  return diarize::MicrophoneArray({microphones.begin(), microphones.end()});
+}
+
+constexpr auto kDiscard = [](auto... /*unused*/) {};
+
+void measure(benchmark::State& state, const Audio& scene, const std::function<void(AudioSource&)>& call) {
+  Repeated source(scene, state);
+  while (state.KeepRunning()) {
+    source.rewind();
+    call(source);
+  }
   state.counters["audio_s"] = {static_cast<double>(state.range(0)),
                                benchmark::Counter::kIsIterationInvariantRate};
 }
 
-void enhancement(benchmark::State& state, enhance::Method method) {
-  Audio noisy = scenes::speech(Talker::kReader);
-  eval::add_noise(noisy.samples, scenes::fan_noise({}, 10).samples, 5);
-  noisy = sized(noisy, state);
-  measure(state, [&] { return enhance::enhance(noisy, {.method = method}); });
+void measure_blocks(benchmark::State& state, const Audio& scene,
+                    const std::function<void(std::span<float>)>& take) {
+  using Clock = std::chrono::steady_clock;
+  std::chrono::duration<double, std::micro> worst{};
+  std::vector<float> buffer(kBlockFrames * scene.format.channels);
+  measure(state, scene, [&](AudioSource& source) {
+    for (auto block = source.read(buffer); !block.empty(); block = source.read(buffer)) {
+      const Clock::time_point start = Clock::now();
+      take(block);
+      worst = std::max<decltype(worst)>(worst, Clock::now() - start);
+    }
+  });
+  state.counters["worst_us"] = worst.count();
 }
 
-void diarization(benchmark::State& state, bool online) {
-  const std::vector<Position> microphones = scenes::circular_array(8, 0.1);
-  const diarize::MicrophoneArray array({microphones.begin(), microphones.end()});
-  const Audio meeting = sized(
-      scenes::meeting(microphones, {{Talker::kReader, 10}, {Talker::kWoman, 130}, {Talker::kCardPlayer, 220}},
-                      {{0, 8, "0"}, {7, 14, "1"}, {14, 20, "2"}}, 20),
-      state);
-  measure(state, [&] {
-    return online ? diarize::OnlineDiarizer(meeting.format, array, {}).push(meeting.samples)
-                  : diarize::diarize(meeting, array).timeline;
+void enhance_whole(benchmark::State& state, enhance::Method method) {
+  measure(state, noisy(),
+          [&](AudioSource& source) { enhance::enhance(source, kDiscard, {.method = method}); });
+}
+
+void enhance_stream(benchmark::State& state, enhance::Method method) {
+  enhance::Enhancer stream({static_cast<int>(state.range(1)), 1}, {.method = method});
+  measure_blocks(state, noisy(), [&](std::span<float> block) { stream.process(block, block); });
+}
+
+void diarize_array(benchmark::State& state) {
+  measure(state, meeting(), [](AudioSource& source) { diarize::diarize(source, circle()); });
+}
+
+void diarize_blind(benchmark::State& state) {
+  measure(state, meeting(),
+          [](AudioSource& source) { diarize::diarize(source, diarize::learn_dictionary(source, {})); });
+}
+
+void beamform(benchmark::State& state) {
+  measure(state, meeting(), [](AudioSource& source) {
+    diarize::beamform(source, diarize::diarize(source, circle()).timeline, kDiscard);
   });
 }
 
-void extraction(benchmark::State& state) {
-  const Audio reader = scenes::speech(Talker::kReader);
-  const extract::Voice voice(scenes::excerpt(reader, 14, 10));
-  Audio mixture = scenes::excerpt(reader, 0, 14);
-  eval::add_noise(mixture.samples, scenes::speech(Talker::kWoman).samples, 0);
-  mixture = sized(mixture, state);
-  measure(state, [&] { return extract::extract(mixture, voice); });
+void diarize_stream(benchmark::State& state) {
+  diarize::OnlineDiarizer stream({static_cast<int>(state.range(1)), 8}, circle(), {});
+  measure_blocks(state, meeting(), [&](std::span<float> block) { stream.push(block); });
 }
 
+void diarize_voice(benchmark::State& state) {
+  measure(state, conversation(), [](AudioSource& source) { extract::find_speakers(source); });
+}
+
+void extract_one(benchmark::State& state, bool fast) {
+  const extract::Voice voice(scenes::excerpt(scenes::speech(Talker::kReader), 14, 10));
+  measure(state, conversation(),
+          [&](AudioSource& source) { extract::extract(source, voice, kDiscard, {.fast = fast}); });
+}
+
+void extract_all(benchmark::State& state) {
+  measure(state, conversation(), [](AudioSource& source) {
+    const Timeline timeline = extract::find_speakers(source);
+    extract::separate(source, timeline, extract::estimate_voices(source, timeline), kDiscard);
+  });
+}
+
+template <int... kSeconds>
 void sizes(benchmark::internal::Benchmark* benchmark) {
-  benchmark->ArgsProduct({{2, 300}, {16000, 48000}})
+  benchmark->ArgsProduct({{kSeconds...}, {16000, 48000}})
       ->ArgNames({"seconds", "rate"})
       ->Unit(benchmark::kMillisecond);
 }
 
-BENCHMARK_CAPTURE(enhancement, neural, enhance::Method::kNeural)->Apply(sizes);
-BENCHMARK_CAPTURE(enhancement, phase, enhance::Method::kPhase)->Apply(sizes);
-BENCHMARK_CAPTURE(enhancement, amplitude, enhance::Method::kAmplitude)->Apply(sizes);
-BENCHMARK_CAPTURE(diarization, batch, false)->Apply(sizes);
-BENCHMARK_CAPTURE(diarization, online, true)->Apply(sizes);
-BENCHMARK(extraction)->Apply(sizes);
+constexpr auto kWhole = sizes<2, 360, 3600>;
+constexpr auto kStream = sizes<60>;
+
+BENCHMARK_CAPTURE(enhance_whole, neural, enhance::Method::kNeural)->Apply(kWhole);
+BENCHMARK_CAPTURE(enhance_whole, phase, enhance::Method::kPhase)->Apply(kWhole);
+BENCHMARK_CAPTURE(enhance_whole, amplitude, enhance::Method::kAmplitude)->Apply(kWhole);
+BENCHMARK(diarize_array)->Apply(kWhole);
+BENCHMARK(diarize_blind)->Apply(kWhole);
+BENCHMARK(beamform)->Apply(kWhole);
+BENCHMARK(diarize_voice)->Apply(kWhole);
+BENCHMARK_CAPTURE(extract_one, best, false)->Apply(kWhole);
+BENCHMARK_CAPTURE(extract_one, fast, true)->Apply(kWhole);
+BENCHMARK(extract_all)->Apply(kWhole);
+BENCHMARK_CAPTURE(enhance_stream, neural, enhance::Method::kNeural)->Apply(kStream);
+BENCHMARK_CAPTURE(enhance_stream, phase, enhance::Method::kPhase)->Apply(kStream);
+BENCHMARK_CAPTURE(enhance_stream, amplitude, enhance::Method::kAmplitude)->Apply(kStream);
+BENCHMARK(diarize_stream)->Apply(kStream);
 
 }  // namespace
 }  // namespace earshot

@@ -104,6 +104,11 @@ TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
   Eigen::Index best = 0;
   q.row(49).maxCoeff(&best);
   EXPECT_EQ(best, 17);
+  for (int isa = 0; isa < static_cast<int>(best_isa()); ++isa) {
+    Likelihoods narrower;
+    dictionary.evaluate(classes.distributions[17].centroids, narrower, static_cast<Isa>(isa));
+    EXPECT_LT((narrower.array() / q.array() - 1).abs().maxCoeff(), 1e-3);
+  }
 
   std::mt19937 random(8);
   std::normal_distribution<float> normal;

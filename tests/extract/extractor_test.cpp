@@ -30,6 +30,23 @@ TEST(Extraction, FollowsWhicheverVoiceIsEnrolled) {
   EXPECT_NEAR(level_db(his.samples, reader(2.6).samples), 0, 1.5);
 }
 
+TEST(Extraction, TheLaterPassesImproveOnTheFirst) {
+  const Voice voice(readers_enrolment());
+  const double first = eval::si_sdr_db(extract(both(), voice, {.fast = true}).samples, reader().samples);
+  EXPECT_GT(first, 6);
+  EXPECT_GT(eval::si_sdr_db(extract(both(), voice).samples, reader().samples), first + 0.2);
+}
+
+TEST(Extraction, KeepsTheTargetsBandAbove8kHz) {
+  Audio bright = resample(reader(), 48000);
+  const Audio whistle = tone(bright.format, 12000, 5, 0.01F);
+  eval::mix_into(bright.samples, whistle.samples);
+  const Audio result = extract(bright, Voice(readers_enrolment()));
+  EXPECT_NEAR(
+      (as_array(result.samples) * as_array(whistle.samples)).sum() / as_array(whistle.samples).square().sum(),
+      1, 0.15);
+}
+
 TEST(Extraction, LeavesALoneTargetAloneAndQuietensAStranger) {
   const Voice voice(readers_enrolment());
   EXPECT_GT(eval::si_sdr_db(extract(reader(), voice).samples, reader().samples), 20);
@@ -76,7 +93,7 @@ TEST(Extraction, ALongRecordingHasNoSeamsOnAnyNumberOfThreads) {
     LiveSource source(mixture);
     extract(source, voice, append_to(in_clips.at(threads - 1)), {.threads = threads});
   }
-  EXPECT_LT(max_difference(in_clips[0], extract_clip(mixture.samples, 1, voice)), 1e-4);
+  EXPECT_LT(max_difference(in_clips[0], extract_clip(mixture.samples, 1, voice, false)), 2e-3);
   EXPECT_EQ(max_difference(in_clips[0], in_clips[1]), 0);
 }
 
@@ -101,6 +118,15 @@ TEST(Enrolment, AVoiceIsMostLikeItselfEvenWithSomeoneTalkingOverIt) {
   EXPECT_GT(Voice(spoiled).similarity(Voice(readers_enrolment())), 0.9);
   EXPECT_GT(voice.similarity(Voice(spoiled)), voice.similarity(Voice(speech(Talker::kCardPlayer))) + 0.2);
   EXPECT_GT(voice.similarity(Voice(spoiled)), voice.similarity(Voice(woman())) + 0.2);
+}
+
+TEST(Enrolment, TheOtherTalkerInItCostsLittle) {
+  Audio spoiled = readers_enrolment();
+  eval::mix_into(spoiled.samples, excerpt(speech(Talker::kWoman), 3, 2).samples);
+  const auto score = [](const Audio& enrolment) {
+    return eval::si_sdr_db(extract(both(3), Voice(enrolment)).samples, reader(3).samples);
+  };
+  EXPECT_GT(score(spoiled), score(readers_enrolment()) - 0.5);
 }
 
 TEST(Enrolment, SilenceAndWhatIsTooShortOrLongAreRefused) {

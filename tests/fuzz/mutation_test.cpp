@@ -5,6 +5,7 @@
 #include "earshot/extract/enrolment.hpp"
 #include "enhance/denoiser_network.hpp"
 #include "extract/networks.hpp"
+#include "extract/refiner_network.hpp"
 #include "extract/speaker_encoder.hpp"
 #include "fuzz/parsers.hpp"
 #include "nn/eigen_backend.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 /// Fills a file with the tensors that a network asks for.
 struct FillingBackend : nn::EigenBackend {
-  static Weight parameter(Parameters& file, const std::string& name, int rows, int columns,
+  static Matrix parameter(Parameters& file, const std::string& name, int rows, int columns,
                           nn::Init /*unused*/) {
     return file.tensors[name] = Matrix::Constant(rows, columns, 0.1F);
   }
@@ -42,6 +43,9 @@ std::map<std::string, std::string> seeds() {
   shape.write(extractor);
   const extract::SpeakerEncoder<FillingBackend> encoder(extractor, encoder_shape);
   const extract::SpectralNetwork<FillingBackend> stacks(extractor, shape, 1);
+  const extract::RefinerShape refiner_shape{1, 1};
+  refiner_shape.write(extractor);
+  const extract::RefinerNetwork<FillingBackend> refiner(extractor, refiner_shape);
   return {{"rttm", to_rttm({{0, 2.5, "a"}, {1, 4, "b"}}, "talk")},
           {"uem", "talk 1 0.0 12.5\n"},
           {"list", "a.wav\nid profile\n\"b c.flac\"\nid sox x |\n"},

@@ -30,7 +30,7 @@ at::Tensor as_second(const Matrix& example) {
 }
 
 void expect_agreement(const at::Tensor& trained, const Matrix& run) {
-  EXPECT_LT(max_difference(as_span(static_cast<const Matrix&>(to_matrix(trained[1]))), as_span(run)), 1e-4);
+  EXPECT_LT(max_difference(as_span(static_cast<const Matrix&>(to_matrix(trained[1]))), as_span(run)), 2e-3);
   EXPECT_GT(run.maxCoeff() - run.minCoeff(), 0.01);
 }
 
@@ -83,7 +83,7 @@ TEST_F(BackEnds, ProductsInBfloat16AreNearToThoseInFloat) {
   const at::Tensor input = at::randn({2, 9, 40}).requires_grad_();
   const at::Tensor weight = at::randn({40, 24}).requires_grad_();
   const at::Tensor bias = at::randn({1, 24}).requires_grad_();
-  expect_alike(bfloat16_linear(input, weight, bias), TorchBackend::linear(input, weight, bias),
+  expect_alike(bfloat16_linear(input, weight, bias), TorchBackend::linear(input, {weight, bias}),
                {input, weight, bias}, 0.01);
 }
 

@@ -71,6 +71,27 @@ TEST_F(Training, TheLossesFallAndBothFrontEndsRunInTheLibrary) {
   }
 }
 
+TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
+  make_encoder(steps(5));
+  make_extractor(steps(30));
+  RunOptions run = steps(100);
+  run.start_from = "model";
+  run.output = "refined";
+  run.batch = 2;
+  train_refiner(data(), run, {.shape = {.channels = 16, .blocks = 2}});
+  const Audio alone = excerpt(speech(Talker::kReader), 0, 3);
+  const auto result = [&](const char* model, bool fast) {
+    return extract::extract(alone, extract::Voice(alone, extract::Model(model)), {.fast = fast}).samples;
+  };
+  EXPECT_EQ(max_difference(result("refined", true), result("model", false)), 0);
+  EXPECT_GT(eval::si_sdr_db(result("refined", false), alone.samples), 6);
+
+  run = steps(1);
+  run.start_from = "refined";
+  train_extractor(data(), run, {});
+  EXPECT_GT(max_difference(result("model", true), result("model", false)), 0) << "it keeps the refiner";
+}
+
 TEST_F(Training, TheDenoiserLearnsAndRunsInTheLibrary) {
   RunOptions run = steps(120);
   run.crop_s = 1.5;

@@ -40,6 +40,8 @@ class Voice {
   [[nodiscard]] float similarity(const Voice& other) const;
 
   struct Impl;
+  /// For the library's own use.
+  explicit Voice(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
   [[nodiscard]] const Impl& impl() const { return *impl_; }
 
  private:
