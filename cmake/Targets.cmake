@@ -12,6 +12,8 @@ function(earshot_configure target)
     -fno-math-errno -fno-trapping-math -fopenmp-simd
     # g++ 12 misfires on Eigen, on its own AVX-512 intrinsics and on std::string. clang-tidy still checks these.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized -Wno-uninitialized -Wno-restrict>
+    # clang 19 warns of a deprecation inside libstdc++ 12, and of each loop that a sanitizer keeps scalar.
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations -Wno-pass-failed>
     $<$<BOOL:${EARSHOT_WERROR}>:-Werror>
     $<$<BOOL:${EARSHOT_NATIVE}>:-march=native>)
   if(EARSHOT_SANITIZE)

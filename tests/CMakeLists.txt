@@ -22,6 +22,9 @@ earshot_test(core-tests
   LIBRARIES earshot::nn PkgConfig::earshot_c_libraries)
 earshot_test(enhance-tests
   SOURCES enhance/enhancer_test.cpp enhance/estimators_test.cpp enhance/neural_test.cpp LIBRARIES earshot::enhance)
+if(EARSHOT_SANITIZE)
+  target_compile_definitions(enhance-tests PRIVATE EARSHOT_SANITIZED)
+endif()
 earshot_test(diarize-tests
   SOURCES diarize/beamformer_test.cpp diarize/diarizer_test.cpp diarize/dictionary_test.cpp diarize/model_test.cpp
           diarize/real_meetings_test.cpp pipeline/diarize_test.cpp

@@ -13,7 +13,7 @@ constexpr double kDoubtS = 0.45;
 /// Against a speaker whose turn it is, just outside one's own turn.
 constexpr float kDoubtWeight = 0.35F;
 /// What the extractor hears on each side of the steps that it decides.
-constexpr Eigen::Index kContextSteps = 40;
+constexpr Eigen::Index kContextSteps = 20;
 /// For a speaker who said too little to be enrolled, and for nobody.
 constexpr float kUnknownVoiceLogit = -0.85F;
 constexpr float kAbsentLogit = -6;

@@ -8,7 +8,7 @@
 #include "earshot/eval/mixing.hpp"
 #include "support/support.hpp"
 
-#ifndef __SANITIZE_ADDRESS__
+#ifndef EARSHOT_SANITIZED
 namespace {
 thread_local int allocations = 0;
 }
@@ -109,7 +109,7 @@ TEST_P(Enhancement, AStreamInPlaceGivesTheWholeFilesResultAfterItsLatency) {
             16 * (GetParam() == Method::kPhase ? 61 : 32));
 }
 
-#ifndef __SANITIZE_ADDRESS__
+#ifndef EARSHOT_SANITIZED
 TEST_P(Enhancement, TheAudioPathDoesNotAllocate) {
   for (const int rate_hz : {8000, 16000, 44100, 48000, 192000}) {
     Audio audio = scenes::fan_noise({rate_hz, 2}, 0.5);
