@@ -3,22 +3,22 @@
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 
-#include <atomic>
+#include <future>
+#include <vector>
 
 namespace earshot {
 
 void in_parallel(std::size_t count, const std::function<void(std::size_t)>& body) {
   if (count == 1) return body(0);
-  // oneTBB orders the fork and the join where the thread sanitizer cannot see, so these order them again.
-  static std::atomic<bool> fork;
-  static std::atomic<std::size_t> joins;
-  fork.store(true, std::memory_order_release);
-  tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
-    static_cast<void>(fork.load(std::memory_order_acquire));
-    body(index);
-    joins.fetch_add(1, std::memory_order_release);
-  });
-  static_cast<void>(joins.load(std::memory_order_acquire));
+#ifdef EARSHOT_PLAIN_THREADS
+  // The thread sanitizer cannot see how oneTBB's library orders its work.
+  std::vector<std::future<void>> runs;
+  for (std::size_t index = 0; index < count; ++index)
+    runs.push_back(std::async(std::launch::async, body, index));
+  for (std::future<void>& run : runs) run.get();
+#else
+  tbb::parallel_for(std::size_t{0}, count, std::cref(body));
+#endif
 }
 
 void with_threads(int threads, const std::function<void()>& action) {
