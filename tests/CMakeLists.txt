@@ -28,7 +28,7 @@ endif()
 earshot_test(diarize-tests
   SOURCES diarize/beamformer_test.cpp diarize/diarizer_test.cpp diarize/dictionary_test.cpp diarize/model_test.cpp
           diarize/real_meetings_test.cpp pipeline/diarize_test.cpp
-  LIBRARIES earshot::pipeline)
+  LIBRARIES earshot::pipeline earshot::nn)
 earshot_test(extract-tests
   SOURCES extract/conversation_test.cpp extract/enrolment_test.cpp extract/extractor_test.cpp
   LIBRARIES earshot::extract earshot::nn)

@@ -53,8 +53,10 @@ inline Ints add_products(Ints sums, Ints left, Ints right) {
   // NOLINTEND(portability-simd-intrinsics)
 }
 
+/// Rounds. What does not fit, such as NaN from a damaged model, gives 0.
 inline std::int16_t to_int16(float value) {
-  return static_cast<std::int16_t>(value + __builtin_copysignf(0.5F, value));
+  return static_cast<std::int16_t>(
+      __builtin_fabsf(value) < INT16_MAX ? value + __builtin_copysignf(0.5F, value) : 0);
 }
 
 }  // namespace

@@ -12,6 +12,8 @@ constexpr int kMaxFrequencies = 1024;
 
 std::string key(const char* part, std::size_t index) { return "class" + std::to_string(index) + "." + part; }
 
+constexpr float kMaxWhitening = 1e6F;
+
 Watson read_class(nn::WeightFile& file, int index, int microphones, int frequencies) {
   Watson watson{file.take(key("centroids", index), 2L * microphones, frequencies),
                 file.take(key("concentrations", index), 1, frequencies)};
@@ -35,6 +37,8 @@ Dictionary::Impl parse(nn::WeightFile file) {
                          {file.take("whitening.real", entries, frequencies)}};
   if (file.tensors.contains("whitening.imaginary"))
     dictionary.measured.whitening.imaginary = file.take("whitening.imaginary", entries, frequencies);
+  for (const Matrix* part : {&dictionary.measured.whitening.real, &dictionary.measured.whitening.imaginary})
+    in_range("a whitening factor", part->lpNorm<Eigen::Infinity>(), 0, kMaxWhitening);
   const bool has_directions = file.tensors.contains("azimuths_deg");
   const int classes = file.integer("classes", 1, has_directions ? kMaxCalibratedDirections : kMaxSpeakers);
   for (int index = 0; index < classes; ++index) {

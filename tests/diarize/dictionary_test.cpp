@@ -2,6 +2,7 @@
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"
 #include "earshot/core/resample.hpp"
+#include "nn/weight_file.hpp"
 
 namespace earshot::diarize {
 namespace {
@@ -72,6 +73,14 @@ TEST_F(Calibration, KnownPeopleKeepTheirNamesAtAnyRateAndOnline) {
   EXPECT_THAT(speakers_of(online(recording, dictionary).timeline), ElementsAre("Al", "Bo", "Cy"));
   EXPECT_THAT([&] { diarize(recording, dictionary, {.seats_deg = {0}}); }, FailsWith("no directions"));
   EXPECT_THAT([&] { diarize(tone({}, 440, 1), dictionary); }, FailsWith("the dictionary has 6"));
+}
+
+TEST_F(Calibration, ADictionaryWhoseWhiteningWouldOverflowIsRefused) {
+  calibrate({from(10, 10.0)}).write("dictionary");
+  nn::WeightFile file = nn::WeightFile::read("dictionary");
+  file.tensors.at("whitening.real")(0, 0) = 1e37F;
+  write_file("dictionary", file.serialize(nn::Precision::kSingle));
+  EXPECT_THAT([] { Dictionary::read("dictionary"); }, FailsWith("a whitening factor"));
 }
 
 TEST_F(Calibration, RefusesWhatItCannotUse) {
