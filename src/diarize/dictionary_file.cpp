@@ -12,7 +12,8 @@ constexpr int kMaxFrequencies = 1024;
 
 std::string key(const char* part, std::size_t index) { return "class" + std::to_string(index) + "." + part; }
 
-constexpr float kMaxWhitening = 1e6F;
+/// Ten times what digital silence gives.
+constexpr float kMaxWhitening = 1e8F;
 
 Watson read_class(nn::WeightFile& file, int index, int microphones, int frequencies) {
   Watson watson{file.take(key("centroids", index), 2L * microphones, frequencies),
