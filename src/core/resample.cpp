@@ -51,8 +51,8 @@ Audio resample(const Audio& audio, int rate_hz) {
 }
 
 void mix_down(std::span<const float> interleaved, int channels, std::vector<float>& mono) {
-  mono.resize(interleaved.size() / channels);
   if (channels == 1) return mono.assign(interleaved.begin(), interleaved.end());
+  mono.resize(interleaved.size() / channels);
   const Eigen::Map<const Matrix> frames(interleaved.data(), std::ssize(mono), channels);
   as_array(mono) = frames.col(0);
   for (int channel = 1; channel < channels; ++channel) as_array(mono) += frames.col(channel).array();

@@ -82,6 +82,7 @@ std::vector<float> apply_masks(std::span<const float> clip, int rate_multiple, c
   const auto on_frame = [&](Spectrum spectrum) {
     spread_over_bins(rest.first(kBands), gains);
     rest = rest.subspan(kBands);
+    // Written out, since Eigen's complex product rounds by the address, and so by the thread.
     for (Eigen::Index bin = 0; bin < gains.size(); ++bin)
       spectrum[bin] = spectrum[bin] * gains[bin].real() +
                       std::complex(-spectrum[bin].imag(), spectrum[bin].real()) * gains[bin].imag();

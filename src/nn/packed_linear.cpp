@@ -17,7 +17,7 @@ PackedLinear::PackedLinear(const Matrix& weight, const Matrix& bias)
   scales_ = scales_.sqrt() / kUnitLength;
   const Eigen::ArrayXf factors = scales_.head(outputs_).inverse();
   const Eigen::Index pairs = (inputs_ + 1) / 2;
-  Eigen::ArrayXXi two = Eigen::ArrayXXi::Zero(scales_.size(), 2);
+  Eigen::ArrayXXi two(scales_.size(), 2);
   for (Eigen::Index pair = 0; pair < pairs; ++pair) {
     two.setZero();
     for (Eigen::Index input = 2 * pair; input < std::min(2 * pair + 2, inputs_); ++input)
