@@ -6,7 +6,8 @@ function(earshot_configure target)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
   # Eigen's inline functions depend on the vector flags. A namespace of our own stops the linker from
   # merging them with those of a caller who uses Eigen with other flags.
-  target_compile_definitions(${target} PRIVATE Eigen=earshot_eigen EIGEN_DONT_PARALLELIZE)
+  # The kernels want whole cache lines in any build.
+  target_compile_definitions(${target} PRIVATE Eigen=earshot_eigen EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     -fno-math-errno -fno-trapping-math -fopenmp-simd
@@ -40,8 +41,8 @@ function(earshot_module name)
   target_include_directories(earshot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()
 
-# Compiles SOURCE into TARGET once for each instruction set of src/core/kernels.hpp.
-function(earshot_kernel target source)
+# earshot_kernels(TARGET source...) compiles them into TARGET once for each instruction set of src/core/kernels.hpp.
+function(earshot_kernels target)
   set(variants "kBaseline 128")
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND variants "kAvx2 256 -mavx2 -mfma" "kAvx512Vnni 512 -mavx512bw -mavx512vnni -mfma -mprefer-vector-width=512")
@@ -49,7 +50,7 @@ function(earshot_kernel target source)
   foreach(flags ${variants})
     separate_arguments(flags)
     list(POP_FRONT flags isa bits)
-    add_library(${target}_${bits} OBJECT ${source})
+    add_library(${target}_${bits} OBJECT ${ARGN})
     earshot_configure(${target}_${bits})
     set_target_properties(${target}_${bits} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_include_directories(${target}_${bits} PRIVATE ${PROJECT_SOURCE_DIR}/include)

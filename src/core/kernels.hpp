@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// A hot kernel is compiled once for each instruction set, by `earshot_kernel` in CMake, so that a portable
+// A hot kernel is compiled once for each instruction set, by `earshot_kernels` in CMake, so that a portable
 // build has the fast ones too.
 
 namespace earshot {
@@ -12,7 +12,7 @@ enum class Isa : std::uint8_t { kBaseline, kAvx2, kAvx512Vnni };
 /// Kernels keep their tables in groups of this many values, whatever the width of the registers.
 inline constexpr int kGroup = 16;
 
-/// Kernels multiply in 16 bits. Both factors are vectors of at most this length, so no sum can overflow.
+/// In a product of 16 bits, both factors are vectors of at most this length, so no sum can overflow.
 inline constexpr float kUnitLength = 32000;
 
 inline Isa best_isa() {

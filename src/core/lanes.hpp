@@ -5,6 +5,7 @@
 #endif
 
 #include <cstddef>
+#include <utility>
 
 #include "core/kernels.hpp"
 
@@ -13,6 +14,8 @@
 
 namespace earshot {
 namespace {  // NOLINT(google-build-namespaces)
+
+using Index = std::ptrdiff_t;
 
 constexpr Isa kIsa = Isa::EARSHOT_ISA;
 constexpr int kLanes = 4 << static_cast<int>(kIsa);
@@ -27,20 +30,61 @@ Vector load(const void* from) {
   return vector;
 }
 
+/// Loads the first `count` lanes, or all if there are fewer. The others are zero.
+inline Floats load(const float* from, Index count) {
+  if (count >= kLanes) [[likely]]
+    return load<Floats>(from);
+  Floats values{};
+  for (int lane = 0; lane < count; ++lane) values[lane] = from[lane];
+  return values;
+}
+
+template <class Vector>
+void store(Vector values, void* to) {
+  __builtin_memcpy(to, &values, sizeof(values));
+}
+
 /// Stores the first `count` lanes, or all if there are fewer.
-inline void store(Floats values, float* to, std::ptrdiff_t count) {
-  if (count >= kLanes) {
-    __builtin_memcpy(to, &values, sizeof(values));
-  } else {
-    for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
-  }
+inline void store(Floats values, float* to, Index count) {
+  if (count >= kLanes) [[likely]]
+    return store(values, to);
+  for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
 }
 
 inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
 
+/// The low 16 bits of each lane hold the nearest whole number, in two's complement.
+inline Ints rounded(Floats values) { return Ints(values + 0x1.8p23F); }
+
+inline Floats larger(Floats left, Floats right) { return left > right ? left : right; }
+
+inline Floats magnitude(Floats values) { return Floats(Ints(values) & INT32_MAX); }
+
+inline Floats root(Floats values) {
+  for (int lane = 0; lane < kLanes; ++lane) values[lane] = __builtin_sqrtf(values[lane]);
+  return values;
+}
+
+/// Combines the lanes of each of `kLanes` vectors, which it overwrites. Lane n of the result is vector n's.
+template <class Combine>
+Floats combine_each(Floats* vectors, Combine combine) {
+  return [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+#pragma GCC unroll 4
+    for (Index count = kLanes / 2; count > 0; count /= 2) {
+#pragma GCC unroll 8
+      for (Index i = 0; i < count; ++i) {
+        vectors[i] = combine(__builtin_shufflevector(vectors[2 * i], vectors[2 * i + 1], (2 * kLane)...),
+                             __builtin_shufflevector(vectors[2 * i], vectors[2 * i + 1], (2 * kLane + 1)...));
+      }
+    }
+    return vectors[0];
+  }(std::make_integer_sequence<int, kLanes>());
+}
+
+// NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
+
 /// Each lane of the factors holds two 16-bit numbers. Adds both of their products to that lane of `sums`.
 inline Ints add_products(Ints sums, Ints left, Ints right) {
-  // NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
 #if EARSHOT_VECTOR_BITS == 512
   return Ints(_mm512_dpwssd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
 #elif EARSHOT_VECTOR_BITS == 256
@@ -50,8 +94,16 @@ inline Ints add_products(Ints sums, Ints left, Ints right) {
 #else
   return sums + (left << 16 >> 16) * (right << 16 >> 16) + (left >> 16) * (right >> 16);
 #endif
-  // NOLINTEND(portability-simd-intrinsics)
 }
+
+/// The same with four bytes a lane, of which the left ones are unsigned. Only VNNI has it.
+#if EARSHOT_VECTOR_BITS == 512
+inline Ints add_byte_products(Ints sums, Ints left, Ints right) {
+  return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
+}
+#endif
+
+// NOLINTEND(portability-simd-intrinsics)
 
 /// Rounds. What does not fit, such as NaN from a damaged model, gives 0.
 inline std::int16_t to_int16(float value) {

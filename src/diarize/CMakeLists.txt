@@ -3,6 +3,6 @@ earshot_module(diarize USES core nn SOURCES
   features.cpp frames.cpp hermitian.cpp learn_dictionary.cpp online_diarizer.cpp options.cpp peaks.cpp
   place_finder.cpp roster.cpp scatter.cpp seat_finder.cpp sources.cpp turn_detector.cpp watson.cpp
   wiener_filter.cpp)
-earshot_kernel(earshot_diarize watson_kernel.cpp)
+earshot_kernels(earshot_diarize watson_kernel.cpp)
 earshot_embed(earshot_diarize arrays arrays.txt)
 target_link_libraries(earshot_diarize PUBLIC earshot::core PRIVATE earshot::nn $<BUILD_INTERFACE:Boost::headers>)

@@ -9,8 +9,6 @@
 namespace earshot::diarize {
 namespace {
 
-using Index = std::ptrdiff_t;
-
 /// A group of bins of z, as the pairs whose products with a centroid's sum to the two parts of aᴴz.
 struct Observed {
   std::int16_t for_real[kMaxMicrophones][2 * kGroup];

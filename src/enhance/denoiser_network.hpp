@@ -42,14 +42,14 @@ class DenoiserNetwork {
 
   /// Takes the next frames' `DenoiserFeatures`.
   Output operator()(const Tensor& levels, const Tensor& snrs, States& states) const {
-    Tensor steps = Backend::add(levels_(levels), snrs_(snrs));
+    Tensor steps = snrs_.added_to(levels_(levels), snrs);
     for (std::size_t block = 0; block < blocks_.size(); ++block) steps = blocks_[block](steps, states[block]);
     steps = Backend::normalize(std::move(steps));
     // The blocks are too narrow to carry every harmonic, so they also say how the result follows the inputs'
     // detail.
-    const Tensor detail = Backend::add(Backend::multiply(level_slope_(steps), levels),
-                                       Backend::multiply(snr_slope_(steps), snrs));
-    return {Backend::add(log_snr_(steps), detail), voice_(steps)};
+    Tensor detail = Backend::add(Backend::multiply(level_slope_(steps), levels),
+                                 Backend::multiply(snr_slope_(steps), snrs));
+    return {log_snr_.added_to(std::move(detail), steps), voice_(steps)};
   }
 
  private:

@@ -9,7 +9,7 @@ namespace earshot::enhance {
 struct Model::Impl {
   explicit Impl(nn::WeightFile file) : network(file, DenoiserShape::read(file)) {}
 
-  DenoiserNetwork<nn::StreamBackend> network;
+  DenoiserNetwork<nn::Coarse<nn::StreamBackend>> network;
 };
 
 }  // namespace earshot::enhance

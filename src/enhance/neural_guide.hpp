@@ -25,7 +25,7 @@ class NeuralGuide {
   [[nodiscard]] float speech_probability(int frame) const;
 
  private:
-  using Network = DenoiserNetwork<nn::StreamBackend>;
+  using Network = DenoiserNetwork<nn::Coarse<nn::StreamBackend>>;
 
   Model model_;
   Bands bands_;

@@ -29,8 +29,8 @@ class ActivityNetwork {
   /// The classes' logits, from `spectral_features`.
   Tensor operator()(const Tensor& features) const {
     Tensor steps = input_(features);
-    for (const auto& block : blocks_) steps = block(steps);
-    return output_(Backend::normalize(std::move(steps)));
+    for (const auto& block : blocks_) steps = block(std::move(steps));
+    return output_.of_normalized(steps);
   }
 
  private:

@@ -6,8 +6,8 @@
 namespace earshot::extract {
 namespace {
 
-const WaveformNetwork<nn::EigenBackend>* waveform_network(const Voice& voice) {
-  return std::get_if<WaveformNetwork<nn::EigenBackend>>(&voice.impl().model.impl().network);
+const WaveformNetwork<MaskBackend>* waveform_network(const Voice& voice) {
+  return std::get_if<WaveformNetwork<MaskBackend>>(&voice.impl().model.impl().network);
 }
 
 /// Whether all that lies well above the telephone band stays 40 dB below the level.

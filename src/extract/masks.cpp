@@ -18,7 +18,7 @@ auto rows_between(const Matrix& matrix, Index first, Index end) {
   return matrix.middleRows(first, std::clamp(end, first, matrix.rows()) - first);
 }
 
-const SpectralNetwork<nn::EigenBackend>& network_of(const Model& model) {
+const SpectralNetwork<MaskBackend>& network_of(const Model& model) {
   return std::get<0>(model.impl().network);
 }
 
@@ -51,7 +51,7 @@ Matrix rest_logits(const Model& model, const Matrix& features, const Matrix& log
 
 ComplexArray refined_masks(const Model& model, const Analysis& mixture, const Matrix& logits,
                            const Matrix& rival_logits) {
-  const RefinerNetwork<nn::EigenBackend>& refiner = model.impl().refiner.value();
+  const RefinerNetwork<MaskBackend>& refiner = model.impl().refiner.value();
   const Patches patches(mixture, logits, rival_logits);
   const Index frames = mixture.spectra.rows();
   ComplexArray masks(logits.rows(), logits.cols());

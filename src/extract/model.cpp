@@ -30,7 +30,7 @@ Model::Impl::Impl(nn::WeightFile file)
     : shape(ExtractorShape::read(file)),
       embedding_size(EncoderShape::read(file).embedding),
       encoder(file, EncoderShape::read(file)),
-      network(make_network<nn::EigenBackend>(file, shape, embedding_size)) {
+      network(make_network<MaskBackend>(file, shape, embedding_size)) {
   if (shape.front_end == FrontEnd::kStft && RefinerShape::is_in(file))
     refiner.emplace(file, RefinerShape::read(file));
 }

@@ -23,14 +23,16 @@ float similarity_without_chance(float cosine, float first_s, float second_s);
 /// Throws past `kMaxEnrolmentS`.
 void check_enrolment_length(double seconds);
 
+using MaskBackend = nn::Coarse<nn::EigenBackend>;
+
 struct Model::Impl {
   explicit Impl(nn::WeightFile file);
 
   ExtractorShape shape;
   int embedding_size;
   SpeakerEncoder<nn::EigenBackend> encoder;
-  Network<nn::EigenBackend> network;
-  std::optional<RefinerNetwork<nn::EigenBackend>> refiner;  ///< Only ever with the STFT front end.
+  Network<MaskBackend> network;
+  std::optional<RefinerNetwork<MaskBackend>> refiner;  ///< Only ever with the STFT front end.
 };
 
 /// What steers the extractor toward a voice.

@@ -27,7 +27,7 @@ class SteeredStack {
 
   Tensor operator()(Tensor steps, const Tensor& embedding) const {
     steps = Backend::add(Backend::multiply(std::move(steps), scale_(embedding)), shift_(embedding));
-    for (const auto& block : blocks_) steps = block(steps);
+    for (const auto& block : blocks_) steps = block(std::move(steps));
     return steps;
   }
 
@@ -72,19 +72,19 @@ class SpectralNetwork {
   /// From `spectral_features` and `enrolment_cue`, in their layout, and one embedding or one for each step.
   Masks operator()(const Tensor& mixture, const Tensor& cue, const Tensor& embedding) const {
     const Tensor loudness = Backend::add(mixture, floor_);
-    Tensor steps = Backend::add(mixture_(mixture), cue_(cue));
+    Tensor steps = cue_.added_to(mixture_(mixture), cue);
     Tensor logits;
     Tensor draft;
     for (const Draft& stage : drafts_) {
       steps = stage.stack(std::move(steps), embedding);
-      Tensor more = stage.write(Backend::normalize(steps));
+      Tensor more = stage.write.of_normalized(steps);
       logits = &stage == &drafts_.front() ? std::move(more) : Backend::add(std::move(more), logits);
       draft = Backend::sigmoid(logits);
-      steps = Backend::add(std::move(steps), stage.read(Backend::multiply(draft, loudness)));
+      steps = stage.read.added_to(std::move(steps), Backend::multiply(draft, loudness));
     }
     // The last stack says how the mask follows the draft, which it may turn over, and the inputs' detail.
     steps = Backend::normalize(last_(std::move(steps), embedding));
-    logits = Backend::add(mask_(steps), Backend::multiply(draft_slope_(steps), logits));
+    logits = mask_.added_to(Backend::multiply(draft_slope_(steps), logits), steps);
     logits = Backend::add(std::move(logits), Backend::multiply(mixture_slope_(steps), mixture));
     logits = Backend::add(std::move(logits), Backend::multiply(cue_slope_(steps), cue));
     return {std::move(logits), std::move(draft)};
@@ -137,7 +137,7 @@ class WaveformNetwork {
       encoded.push_back(Backend::relu(scale.encoder(Backend::channels(frames, 0, scale.length))));
       joined = encoded.size() == 1 ? encoded.back() : Backend::join(joined, encoded.back());
     }
-    Tensor steps = bottleneck_(Backend::normalize(std::move(joined)));
+    Tensor steps = bottleneck_.of_normalized(joined);
     for (const auto& stack : stacks_) steps = stack(std::move(steps), embedding);
     steps = Backend::normalize(std::move(steps));
     std::vector<Tensor> decoded;

@@ -37,8 +37,8 @@ class RefinerNetwork {
   /// A row of `kPatchBands` gains for each row of `Patches`.
   Masks operator()(const Tensor& patches) const {
     Tensor hidden = input_(patches);
-    for (const auto& block : blocks_) hidden = block(hidden);
-    const Tensor outputs = output_(Backend::normalize(std::move(hidden)));
+    for (const auto& block : blocks_) hidden = block(std::move(hidden));
+    const Tensor outputs = output_.of_normalized(hidden);
     const auto part = [](const Tensor& of, int index) {
       return Backend::channels(of, index * kPatchBands, kPatchBands);
     };

@@ -34,8 +34,8 @@ class SpeakerEncoder {
   /// The first half of that: X, with a row for each step.
   [[nodiscard]] Tensor steps(const Tensor& features) const {
     Tensor hidden = Backend::relu(convolution_(features));
-    for (const auto& block : blocks_) hidden = block(hidden);
-    return Backend::relu(expand_(Backend::normalize(hidden)));
+    for (const auto& block : blocks_) hidden = block(std::move(hidden));
+    return Backend::relu(expand_.of_normalized(hidden));
   }
 
   /// The second half, for any rows of X: eqs. 5 and 6, and the embedding.

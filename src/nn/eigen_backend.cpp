@@ -1,29 +1,30 @@
 #include "nn/eigen_backend.hpp"
 
+#include <array>
 #include <cstring>
 
-namespace earshot::nn {
+#include "nn/gate_kernel.hpp"
 
-void gated_convolution(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps,
-                       int dilation, Eigen::Ref<Matrix> output) {
-  const Eigen::RowVectorXf zeros = Eigen::RowVectorXf::Zero(input.cols());
-  const Eigen::Index half = output.cols();
-  for (Eigen::Index step = 0; step < input.rows(); ++step) {
-    const FilteredStep filtered(input, taps, dilation, step, zeros);
-    float* gated = output.row(step).data();
-#pragma omp simd
-    for (Eigen::Index channel = 0; channel < half; ++channel) {
-      const float gate = filtered[channel];
-      gated[channel] = (gate > 0 ? gate : 0) * filtered[half + channel];
-    }
-  }
-}
+namespace earshot::nn {
 
 template <class Rows>
 Rows CausalBackend<Rows>::linear(const Rows& input, const Weights& weights) {
   Rows output(input.rows(), weights.outputs());
   weights.apply(as_span(input), as_span(output));
   return output;
+}
+
+template <class Rows>
+Rows CausalBackend<Rows>::normalized_linear(const Rows& input, const Weights& weights) {
+  Rows output(input.rows(), weights.outputs());
+  weights.apply_normalized(as_span(input), as_span(output));
+  return output;
+}
+
+template <class Rows>
+Rows CausalBackend<Rows>::add_linear(Rows sums, const Rows& input, const Weights& weights) {
+  weights.add_to(as_span(input), as_span(sums));
+  return sums;
 }
 
 template <class Rows>
@@ -96,10 +97,37 @@ Matrix EigenBackend::channels(const Matrix& input, int first, int count) {
   return output;
 }
 
-Matrix EigenBackend::gated_convolution(const Matrix& input, const Matrix& taps, int dilation) {
-  Matrix output(input.rows(), input.cols() / 2);
-  nn::gated_convolution(input, taps, dilation, output);
-  return output;
+/// It works in place, on a few steps at a time, so that all stays in the cache. The widened steps are kept in
+/// a ring.
+Matrix EigenBackend::temporal_block(Matrix steps, const Weights& widen, const Matrix& taps, int dilation,
+                                    const Weights& narrow) {
+  using Eigen::Index;
+  constexpr Index kChunk = 48;
+  const Index chunks_each_way = (dilation + kChunk - 1) / kChunk;
+  Matrix ring(std::min((2 * chunks_each_way + 1) * kChunk, steps.rows()), taps.cols());
+  Matrix gated(kChunk, taps.cols() / 2);
+  const Eigen::RowVectorXf zeros = Eigen::RowVectorXf::Zero(taps.cols());
+  const auto rows_of = [](Matrix& matrix, Index first, Index count) {
+    return std::span(&matrix(first, 0), count * matrix.cols());
+  };
+  const auto chunk_at = [&](Index first) { return std::min(kChunk, steps.rows() - first); };
+  std::array<const float*, 3 * kChunk> inputs{};
+  for (Index first = 0, widened = 0; first < steps.rows(); first += kChunk) {
+    for (; widened < std::min(first + kChunk + dilation, steps.rows()); widened += kChunk)
+      widen.apply_normalized(rows_of(steps, widened, chunk_at(widened)),
+                             rows_of(ring, widened % ring.rows(), chunk_at(widened)));
+    for (Index tap = 0; tap < 3; ++tap) {
+      Index source = first + (tap - 1) * dilation;
+      Index row = std::max<Index>(source, 0) % ring.rows();
+      for (Index step = 0; step < kChunk; ++step, ++source) {
+        if (row == ring.rows()) row = 0;
+        inputs[3 * step + tap] = source >= 0 && source < steps.rows() ? &ring(row++, 0) : zeros.data();
+      }
+    }
+    run_kernel<GateKernel>(Gate{chunk_at(first), gated.cols(), inputs.data(), taps.data(), gated.data()});
+    narrow.add_to(rows_of(gated, 0, chunk_at(first)), rows_of(steps, first, chunk_at(first)));
+  }
+  return steps;
 }
 
 Matrix EigenBackend::softmax_over_time(Matrix scores) {

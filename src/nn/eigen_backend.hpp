@@ -22,6 +22,9 @@ struct CausalBackend {
   }
 
   static Tensor linear(const Tensor& input, const Weights& weights);
+  /// `linear` of `normalize`, and `add` of `linear`, each in one pass.
+  static Tensor normalized_linear(const Tensor& input, const Weights& weights);
+  static Tensor add_linear(Tensor sums, const Tensor& input, const Weights& weights);
   static Tensor relu(Tensor input);
   static Tensor sigmoid(Tensor input);
   /// In these two, a `right` of one row is repeated over time.
@@ -48,9 +51,11 @@ struct EigenBackend : CausalBackend<Matrix> {
   /// Side by side, along the channels.
   static Tensor join(const Tensor& left, const Tensor& right);
   static Tensor channels(const Tensor& input, int first, int count);
-  /// Filters each channel with its column of `taps`, at `dilation` steps before, now and after.
-  /// Then the first half of the channels, rectified, multiplies the second half.
-  static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);
+  /// Adds to `steps` the `narrow` product of a gated filter of their normalised `widen` product. That filters
+  /// each channel with its column of `taps`, at `dilation` steps before, now and after. Then the first half
+  /// of the channels, rectified, multiplies the second half.
+  static Tensor temporal_block(Tensor steps, const Weights& widen, const Tensor& taps, int dilation,
+                               const Weights& narrow);
   /// Turns a column of scores into weights that sum to 1.
   static Tensor softmax_over_time(Tensor scores);
   /// One row: each channel's mean, then its standard deviation, under even or given weights.
@@ -61,33 +66,13 @@ struct EigenBackend : CausalBackend<Matrix> {
   static Tensor overlap_add(const Tensor& frames, int stride);
 };
 
-/// The filtering in `gated_convolution`, at one step. The trainer's backward pass needs it too.
-class FilteredStep {
- public:
-  /// `zeros` stands in for the rows past either end.
-  FilteredStep(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps, int dilation,
-               Eigen::Index step, const Eigen::RowVectorXf& zeros)
-      : before_(step >= dilation ? input.row(step - dilation).data() : zeros.data()),
-        now_(input.row(step).data()),
-        after_(step + dilation < input.rows() ? input.row(step + dilation).data() : zeros.data()),
-        taps_(taps.data()),
-        width_(taps.outerStride()) {}
-
-  float operator[](Eigen::Index channel) const {
-    return before_[channel] * taps_[channel] + now_[channel] * taps_[width_ + channel] +
-           after_[channel] * taps_[2 * width_ + channel];
-  }
-
- private:
-  const float* before_;
-  const float* now_;
-  const float* after_;
-  const float* taps_;
-  Eigen::Index width_;
+/// `Backend` with `Factors::kCoarse`: for networks whose results are masks, which an error of 1% does not
+/// harm.
+template <class Backend>
+struct Coarse : Backend {
+  struct Weights : PackedLinear {
+    Weights(const Matrix& weight, const Matrix& bias) : PackedLinear(weight, bias, Factors::kCoarse) {}
+  };
 };
-
-/// `EigenBackend::gated_convolution`, in the caller's memory.
-void gated_convolution(const Eigen::Ref<const Matrix>& input, const Eigen::Ref<const Matrix>& taps,
-                       int dilation, Eigen::Ref<Matrix> output);
 
 }  // namespace earshot::nn

@@ -8,9 +8,6 @@
 
 namespace earshot::nn {
 
-/// Keeps the roots of `normalize` and `statistics` away from zero.
-inline constexpr float kVarianceFloor = 1e-5F;
-
 /// The normal distribution that a new parameter is drawn from.
 struct Init {
   float mean = 0;
@@ -28,6 +25,13 @@ class Linear {
       : weights_(declare(parameters, name, inputs, outputs, gain, bias)) {}
 
   Tensor operator()(const Tensor& input) const { return Backend::linear(input, weights_); }
+  [[nodiscard]] Tensor of_normalized(const Tensor& input) const {
+    return Backend::normalized_linear(input, weights_);
+  }
+  [[nodiscard]] Tensor added_to(Tensor sums, const Tensor& input) const {
+    return Backend::add_linear(std::move(sums), input, weights_);
+  }
+  [[nodiscard]] const typename Backend::Weights& weights() const { return weights_; }
 
  private:
   static typename Backend::Weights declare(typename Backend::Parameters& parameters, const std::string& name,
@@ -56,9 +60,8 @@ class TemporalBlock {
         narrow_(parameters, name + ".narrow", hidden, channels, 0.3F),
         dilation_(dilation) {}
 
-  Tensor operator()(const Tensor& input) const {
-    const Tensor gated = Backend::gated_convolution(widen_(Backend::normalize(input)), taps_, dilation_);
-    return Backend::add(narrow_(gated), input);
+  Tensor operator()(Tensor steps) const {
+    return Backend::temporal_block(std::move(steps), widen_.weights(), taps_, dilation_, narrow_.weights());
   }
 
  private:
@@ -82,10 +85,10 @@ class RecurrentBlock {
         gate_(parameters, name + ".gate", channels, channels, 1, 0.3F),
         output_(parameters, name + ".output", channels, channels, 0.5F) {}
 
-  Tensor operator()(const Tensor& input, typename Backend::State& state) const {
-    const Tensor normal = Backend::normalize(input);
-    const Tensor memory = Backend::follow(value_(normal), Backend::sigmoid(rate_(normal)), state);
-    return Backend::add(output_(Backend::multiply(Backend::relu(gate_(normal)), memory)), input);
+  Tensor operator()(const Tensor& steps, typename Backend::State& state) const {
+    const Tensor memory =
+        Backend::follow(value_.of_normalized(steps), Backend::sigmoid(rate_.of_normalized(steps)), state);
+    return output_.added_to(steps, Backend::multiply(Backend::relu(gate_.of_normalized(steps)), memory));
   }
 
  private:

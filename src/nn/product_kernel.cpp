@@ -7,97 +7,213 @@
 namespace earshot::nn {
 namespace {
 
-using Index = std::ptrdiff_t;
-
 /// A tile's sums fill most of the vector registers.
 constexpr int kTileRows = kLanes == 16 ? 6 : 4;
 constexpr int kTileVectors = kLanes == 16 ? 4 : 2;
 constexpr Index kMaxBlockRows = 48;
+constexpr float kTiny = 1e-30F;
 
-/// Rows of input in 16 bits. They stay in the cache while the weights pass.
+/// Factors of 16 bits. Each vector is scaled to `kUnitLength`.
+struct Halves {
+  using Lanes [[gnu::vector_size(2 * kLanes)]] = std::int16_t;
+  static constexpr int kInWord = 2;
+  static constexpr int kInputOffset = 0;
+
+  static Floats step(Floats energy, Floats /*peak*/) { return root(energy + kTiny) / kUnitLength; }
+  static Ints multiply_add(Ints sums, Ints inputs, Ints weights) {
+    return add_products(sums, inputs, weights);
+  }
+};
+
+#if EARSHOT_VECTOR_BITS == 512
+/// Factors of 8 bits. Each vector is scaled to a peak of 127, and the inputs are raised to be unsigned.
+struct Bytes {
+  using Lanes [[gnu::vector_size(kLanes)]] = std::int8_t;
+  static constexpr int kInWord = 4;
+  static constexpr int kInputOffset = 128;
+
+  static Floats step(Floats /*energy*/, Floats peak) { return (peak + kTiny) / INT8_MAX; }
+  static Ints multiply_add(Ints sums, Ints inputs, Ints weights) {
+    return add_byte_products(sums, inputs, weights);
+  }
+};
+#else
+using Bytes = Halves;
+#endif
+
+constexpr Index divided_up(Index count, Index by) { return (count + by - 1) / by; }
+
+std::int32_t* words_of(const Packed& layer, Index words, Index column) {
+  return layer.words + column / kGroup * kGroup * words + column % kGroup;
+}
+
+template <class Factors>
+void pack(const Packed& layer, const float* weights) {
+  constexpr int kBits = 32 / Factors::kInWord;
+  const Index words = divided_up(layer.inputs, Factors::kInWord);
+  for (Index column = 0; column < layer.outputs; column += kLanes) {
+    const auto row = [&](Index input) {
+      return input < layer.inputs ? load(weights + input * layer.outputs + column, layer.outputs - column)
+                                  : Floats{};
+    };
+    Floats energy{};
+    Floats peak{};
+    for (Index input = 0; input < layer.inputs; ++input) {
+      energy += row(input) * row(input);
+      peak = larger(peak, magnitude(row(input)));
+    }
+    const Floats step = Factors::step(energy, peak);
+    const Floats per_step = 1 / step;
+    Ints offsets{};
+    for (Index word = 0; word < words; ++word) {
+      Ints packed{};
+      for (int part = 0; part < Factors::kInWord; ++part)
+        packed |= (rounded(row(word * Factors::kInWord + part) * per_step) & ((1 << kBits) - 1))
+                  << (kBits * part);
+      store(packed, words_of(layer, words, column) + word * kGroup);
+      offsets = Factors::multiply_add(offsets, Ints{} + 0x01010101, packed);
+    }
+    store(offsets * -Factors::kInputOffset, layer.offsets + column);
+    // Weights whose energy overflows leave no finite scale.
+    store(step + 0 * energy, layer.scales + column);
+  }
+}
+
+/// Rows of input as whole numbers. They stay in the cache while the weights pass.
 struct Block {
-  static constexpr Index kRoom = Index{kTileRows} * kMaxInputs;
+  static constexpr Index kRoom = Index{kTileRows} * kMaxInputs / 2;
 
   Index first_row;
   Index rows;
-  Index pairs;
-  float scales[kMaxBlockRows];
-  std::int16_t values[kRoom];
+  Index words;   ///< In a row.
+  Index stride;  ///< From row to row, in words.
+  alignas(64) float scales[kMaxBlockRows];
+  alignas(64) std::int32_t values[kRoom];
 };
 
-void quantise(const Product& product, Block& block) {
-  const Index inputs = product.inputs;
-  for (Index row = 0; row < block.rows; ++row) {
-    const float* from = product.input + (block.first_row + row) * inputs;
-    float energy = 1e-30F;
-#pragma omp simd reduction(+ : energy)
-    for (Index i = 0; i < inputs; ++i) energy += from[i] * from[i];
-    block.scales[row] = __builtin_sqrtf(energy) / kUnitLength;
-    const float factor = 1 / block.scales[row];
-    std::int16_t* to = block.values + 2 * row * block.pairs;
-    to[2 * block.pairs - 1] = 0;
-    for (Index i = 0; i < inputs; ++i) to[i] = to_int16(from[i] * factor);
+/// Takes `kLanes` rows at a time, so that their scales are worked out together.
+template <class Factors>
+void quantise(const Product& product, Block& block, Index first) {
+  const Index inputs = product.layer.inputs;
+  const Index rows = block.rows - first < kLanes ? block.rows - first : kLanes;
+  const float* from = product.input + (block.first_row + first) * inputs;
+  Floats energies[kLanes];
+  Floats peaks[kLanes];
+  for (Index row = 0; row < kLanes; ++row) {
+    Floats energy{};
+    Floats peak{};
+    for (Index i = 0; row < rows && i < inputs; i += kLanes) {
+      const Floats values = load(from + row * inputs + i, inputs - i);
+      energy += values * values;
+      peak = larger(peak, magnitude(values));
+    }
+    energies[row] = energy;
+    peaks[row] = peak;
+  }
+  const Floats energy = combine_each(energies, [](Floats left, Floats right) { return left + right; });
+  const Floats step = Factors::step(energy, combine_each(peaks, larger));
+  store(product.normalizes ? step / root(energy / static_cast<float>(inputs) + kVarianceFloor) : step,
+        block.scales + first);
+  float per_step[kLanes];
+  store(1 / step, per_step);
+  for (Index row = 0; row < rows; ++row) {
+    std::int32_t* to = block.values + (first + row) * block.stride;
+    for (Index i = 0; i < inputs; i += kLanes, to += kLanes / Factors::kInWord) {
+      const Ints whole =
+          rounded(load(from + row * inputs + i, inputs - i) * per_step[row]) + Factors::kInputOffset;
+      store(__builtin_convertvector(whole, typename Factors::Lanes), to);
+    }
   }
 }
 
-template <int kVectors, int kRows>
-void multiply_tile(const Product& product, const Block& block, Index first_row, Index first_column) {
-  const Index pairs = block.pairs;
-  const std::int16_t* inputs = block.values + 2 * first_row * pairs;
-  const std::int16_t* weights[kVectors];
+template <class Factors, int kVectors, int kRows>
+[[gnu::always_inline]] inline void multiply_tile(const Product& product, const Block& block, Index first_row,
+                                                 Index first_column) {
+  const Packed& layer = product.layer;
+  const Index stride = block.stride;
+  const std::int32_t* inputs = block.values + first_row * stride;
+  const std::int32_t* weights[kVectors];
+  Ints sums[kRows][kVectors];
+#pragma GCC unroll 8
   for (Index vector = 0; vector < kVectors; ++vector) {
-    const Index column = first_column + vector * kLanes;
-    weights[vector] = product.weights + 2 * (column / kGroup * kGroup * pairs + column % kGroup);
+    weights[vector] = words_of(layer, block.words, first_column + vector * kLanes);
+#pragma GCC unroll 8
+    for (int row = 0; row < kRows; ++row)
+      sums[row][vector] = load<Ints>(layer.offsets + first_column + vector * kLanes);
   }
-  Ints sums[kRows][kVectors] = {};
-  for (Index pair = 0; pair < pairs; ++pair) {
+  Index word = 0;
+  do {
 #pragma GCC unroll 8
     for (int row = 0; row < kRows; ++row) {
-      const Ints factor = Ints{} + load<std::int32_t>(inputs + 2 * (row * pairs + pair));
+      const Ints factor = Ints{} + load<std::int32_t>(inputs + row * stride + word);
 #pragma GCC unroll 8
       for (int vector = 0; vector < kVectors; ++vector)
         sums[row][vector] =
-            add_products(sums[row][vector], factor, load<Ints>(weights[vector] + 2 * pair * kGroup));
+            Factors::multiply_add(sums[row][vector], factor, load<Ints>(weights[vector] + word * kGroup));
     }
-  }
+  } while (++word < block.words);
+  const Index outputs = layer.outputs;
+  const Index corner = (block.first_row + first_row) * outputs + first_column;
+  const float* residual = product.residual;
+  float* output = product.output;
 #pragma GCC unroll 8
-  for (int row = 0; row < kRows; ++row) {
-    float* output = product.output + (block.first_row + first_row + row) * product.outputs;
+  for (Index vector = 0; vector < kVectors; ++vector) {
+    const Index column = first_column + vector * kLanes;
+    const Index count = vector + 1 < kVectors ? kLanes : outputs - column;
+    const auto scales = load<Floats>(layer.scales + column);
+    const auto biases = load<Floats>(layer.biases + column);
 #pragma GCC unroll 8
-    for (Index vector = 0; vector < kVectors; ++vector) {
-      const Index column = first_column + vector * kLanes;
-      const Floats scales = load<Floats>(product.scales + column) * block.scales[first_row + row];
-      store(to_floats(sums[row][vector]) * scales + load<Floats>(product.biases + column), output + column,
-            product.outputs - column);
+    for (int row = 0; row < kRows; ++row) {
+      const Index at = corner + row * outputs + vector * kLanes;
+      Floats result = to_floats(sums[row][vector]) * (scales * block.scales[first_row + row]) + biases;
+      if (residual != nullptr) result += load(residual + at, count);
+      store(result, output + at, count);
     }
   }
 }
 
-/// Covers the columns from `column` on with tiles of this width, and what is left with narrower ones.
-template <int kVectors>
-void multiply_columns(const Product& product, const Block& block, Index column) {
-  for (; column + Index{kVectors - 1} * kLanes < product.outputs; column += Index{kVectors} * kLanes) {
-    Index row = 0;
-    for (; row + kTileRows <= block.rows; row += kTileRows)
-      multiply_tile<kVectors, kTileRows>(product, block, row, column);
-    for (; row < block.rows; ++row) multiply_tile<kVectors, 1>(product, block, row, column);
+/// Covers the rows from `row` on with tiles of this height, and what is left with a lower one.
+template <class Factors, int kVectors, int kRows = kTileRows>
+[[gnu::noinline]] void multiply_rows(const Product& product, const Block& block, Index row, Index column) {
+  for (; row + kRows <= block.rows; row += kRows)
+    multiply_tile<Factors, kVectors, kRows>(product, block, row, column);
+  if constexpr (kRows > 1) {
+    if (row < block.rows) multiply_rows<Factors, kVectors, kRows / 2>(product, block, row, column);
   }
-  if constexpr (kVectors > 1) multiply_columns<kVectors - 1>(product, block, column);
+}
+
+/// The same for the columns.
+template <class Factors, int kVectors = kTileVectors>
+void multiply_columns(const Product& product, const Block& block, Index column) {
+  for (; column + Index{kVectors - 1} * kLanes < product.layer.outputs; column += Index{kVectors} * kLanes)
+    multiply_rows<Factors, kVectors>(product, block, 0, column);
+  if constexpr (kVectors > 1) multiply_columns<Factors, kVectors - 1>(product, block, column);
+}
+
+template <class Factors>
+void multiply(const Product& product) {
+  Block block;
+  block.words = divided_up(product.layer.inputs, Factors::kInWord);
+  block.stride = divided_up(product.layer.inputs, kLanes) * kLanes / Factors::kInWord;
+  const Index fit = Block::kRoom / block.stride / kTileRows * kTileRows;
+  const Index most = fit < kMaxBlockRows ? fit : kMaxBlockRows;
+  for (block.first_row = 0; block.first_row < product.rows; block.first_row += block.rows) {
+    block.rows = product.rows - block.first_row < most ? product.rows - block.first_row : most;
+    for (Index first = 0; first < block.rows; first += kLanes) quantise<Factors>(product, block, first);
+    multiply_columns<Factors>(product, block, 0);
+  }
 }
 
 }  // namespace
 
 template <>
+void ProductKernel<kIsa>::run(const Packing& packing) {
+  (packing.layer.in_bytes ? pack<Bytes> : pack<Halves>)(packing.layer, packing.weights);
+}
+
+template <>
 void ProductKernel<kIsa>::run(const Product& product) {
-  Block block;
-  block.pairs = (product.inputs + 1) / 2;
-  const Index fit = Block::kRoom / (2 * block.pairs) / kTileRows * kTileRows;
-  const Index most = fit < kMaxBlockRows ? fit : kMaxBlockRows;
-  for (block.first_row = 0; block.first_row < product.rows; block.first_row += block.rows) {
-    block.rows = product.rows - block.first_row < most ? product.rows - block.first_row : most;
-    quantise(product, block);
-    multiply_columns<kTileVectors>(product, block, 0);
-  }
+  (product.layer.in_bytes ? multiply<Bytes> : multiply<Halves>)(product);
 }
 
 }  // namespace earshot::nn

@@ -98,6 +98,31 @@ struct FusedFollow : torch::autograd::Function<FusedFollow> {
   }
 };
 
+/// The filtering in `gated_convolution`, at one step.
+class FilteredStep {
+ public:
+  /// `zeros` stands in for the rows past either end.
+  FilteredStep(const Eigen::Map<Matrix>& input, const Eigen::Map<Matrix>& taps, int dilation,
+               Eigen::Index step, const Eigen::RowVectorXf& zeros)
+      : before_(step >= dilation ? input.row(step - dilation).data() : zeros.data()),
+        now_(input.row(step).data()),
+        after_(step + dilation < input.rows() ? input.row(step + dilation).data() : zeros.data()),
+        taps_(taps.data()),
+        width_(taps.cols()) {}
+
+  float operator[](Eigen::Index channel) const {
+    return before_[channel] * taps_[channel] + now_[channel] * taps_[width_ + channel] +
+           after_[channel] * taps_[2 * width_ + channel];
+  }
+
+ private:
+  const float* before_;
+  const float* now_;
+  const float* after_;
+  const float* taps_;
+  Eigen::Index width_;
+};
+
 struct FusedGatedConvolution : torch::autograd::Function<FusedGatedConvolution> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& input, const at::Tensor& taps,
                             int dilation) {
@@ -105,7 +130,7 @@ struct FusedGatedConvolution : torch::autograd::Function<FusedGatedConvolution> 
     context->saved_data["dilation"] = dilation;
     at::Tensor output = at::empty({input.size(0), input.size(1), input.size(2) / 2}, input.options());
     for (std::int64_t example = 0; example < input.size(0); ++example) {
-      nn::gated_convolution(example_of(input, example), rows_of(taps), dilation, example_of(output, example));
+      forward_example(example_of(input, example), rows_of(taps), dilation, example_of(output, example));
     }
     return output;
   }
@@ -124,6 +149,21 @@ struct FusedGatedConvolution : torch::autograd::Function<FusedGatedConvolution> 
     return {input_gradient, taps_gradient, at::Tensor()};
   }
 
+  static void forward_example(const Eigen::Map<Matrix>& input, const Eigen::Map<Matrix>& taps, int dilation,
+                              Eigen::Map<Matrix> output) {
+    const Eigen::RowVectorXf zeros = Eigen::RowVectorXf::Zero(input.cols());
+    const Eigen::Index half = output.cols();
+    for (Eigen::Index step = 0; step < input.rows(); ++step) {
+      const FilteredStep filtered(input, taps, dilation, step, zeros);
+      float* gated = output.row(step).data();
+#pragma omp simd
+      for (Eigen::Index channel = 0; channel < half; ++channel) {
+        const float gate = filtered[channel];
+        gated[channel] = (gate > 0 ? gate : 0) * filtered[half + channel];
+      }
+    }
+  }
+
   static void backward_example(const Eigen::Map<Matrix>& input, const Eigen::Map<Matrix>& taps, int dilation,
                                const Eigen::Map<Matrix>& output_gradient, Eigen::Map<Matrix> input_gradient,
                                Eigen::Map<Matrix> taps_gradient) {
@@ -132,7 +172,7 @@ struct FusedGatedConvolution : torch::autograd::Function<FusedGatedConvolution> 
     Eigen::RowVectorXf gradient(input.cols());
     input_gradient.setZero();
     for (Eigen::Index step = 0; step < input.rows(); ++step) {
-      const nn::FilteredStep filtered(input, taps, dilation, step, zeros);
+      const FilteredStep filtered(input, taps, dilation, step, zeros);
       const float* outer = output_gradient.row(step).data();
       float* inner = gradient.data();
 #pragma omp simd

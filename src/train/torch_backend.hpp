@@ -21,6 +21,12 @@ struct TorchBackend {
   }
 
   static Tensor linear(const Tensor& input, const Weights& weights);
+  static Tensor normalized_linear(const Tensor& input, const Weights& weights) {
+    return linear(normalize(input), weights);
+  }
+  static Tensor add_linear(const Tensor& sums, const Tensor& input, const Weights& weights) {
+    return add(sums, linear(input, weights));
+  }
   static Tensor relu(const Tensor& input) { return input.relu(); }
   static Tensor sigmoid(const Tensor& input) { return input.sigmoid(); }
   static Tensor tanh(const Tensor& input) { return input.tanh(); }
@@ -33,6 +39,10 @@ struct TorchBackend {
   static Tensor normalize(const Tensor& input);
   static Tensor follow(const Tensor& values, const Tensor& rates, State& state);
   static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);
+  static Tensor temporal_block(const Tensor& steps, const Weights& widen, const Tensor& taps, int dilation,
+                               const Weights& narrow) {
+    return add_linear(steps, gated_convolution(normalized_linear(steps, widen), taps, dilation), narrow);
+  }
   static Tensor softmax_over_time(const Tensor& scores) { return scores.softmax(1); }
   static Tensor statistics(const Tensor& input);
   static Tensor statistics(const Tensor& input, const Tensor& weights);
