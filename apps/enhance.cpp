@@ -34,7 +34,9 @@ int run(CLI::App& app, int argc, char** argv) {
   as_usage([&] { return enhance::Enhancer({}, options); });
   return run_batch(batch, plan_batch(batch), [&](Job& job) {
     job.write_audio([&](AudioSource& noisy, const AudioSink& sink) {
-      enhance::enhance(noisy, sink, options, job.progress);
+      enhance::Options threaded = options;
+      threaded.threads = job.threads;
+      enhance::enhance(noisy, sink, threaded, job.progress);
       if (!batch.json) return;
       job.facts["latency_ms"] = 1000.0 * enhance::Enhancer(noisy.format(), options).latency_frames() /
                                 noisy.format().sample_rate_hz;

@@ -85,7 +85,7 @@ int extract_everyone(BatchOptions& batch, const std::string& rttm, std::optional
                                                               stage(job.progress, 0, 0.3))
                                      : timeline_for(job, recordings, plan.size() == 1 && batch.shards == 1);
     const extract::Voices voices =
-        extract::estimate_voices(reader, timeline, model, stage(job.progress, 0.3, 0.4));
+        extract::estimate_voices(reader, timeline, model, stage(job.progress, 0.3, 0.4), job.threads);
     Timeline named = timeline;
     rename_speakers(named, extract::name_speakers(timeline, voices, known));
     if (timeline.empty()) job.warnings.emplace_back("nobody speaks in it, so it has no tracks");

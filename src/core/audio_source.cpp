@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/block_reader.hpp"
 #include "core/check.hpp"
 
 namespace earshot {
@@ -23,18 +24,14 @@ std::span<float> MemorySource::read(std::span<float> buffer) {
 }
 
 std::int64_t drain(AudioSource& source, const AudioSink& sink, const Progress& progress) {
-  const AudioFormat format = source.format();
-  const auto total = static_cast<double>(source.frames().value_or(0));
-  std::vector<float> buffer(static_cast<std::size_t>(format.sample_rate_hz / (source.is_live() ? 100 : 4)) *
-                            format.channels);
-  std::int64_t done = 0;
-  for (auto block = source.read(buffer); !block.empty(); block = source.read(buffer)) {
+  BlockReader reader(source, progress);
+  std::vector<float> buffer;
+  std::int64_t samples = 0;
+  for (auto block = reader.read(buffer); !block.empty(); block = reader.read(buffer)) {
     sink(block);
-    done += std::ssize(block) / format.channels;
-    const double share = total > 0 ? std::min(static_cast<double>(done) / total, 1.0) : 0.0;
-    if (progress && !progress(share)) throw Cancelled();
+    samples += std::ssize(block);
   }
-  return done;
+  return samples / source.format().channels;
 }
 
 AudioSink append_to(std::vector<float>& samples) {

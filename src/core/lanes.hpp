@@ -30,13 +30,21 @@ Vector load(const void* from) {
   return vector;
 }
 
+[[maybe_unused]] inline std::uint16_t first_lanes(Index count) {
+  return static_cast<std::uint16_t>((1U << count) - 1);
+}
+
 /// Loads the first `count` lanes, or all if there are fewer. The others are zero.
 inline Floats load(const float* from, Index count) {
   if (count >= kLanes) [[likely]]
     return load<Floats>(from);
+#if EARSHOT_VECTOR_BITS == 512
+  return _mm512_maskz_loadu_ps(first_lanes(count), from);
+#else
   Floats values{};
   for (int lane = 0; lane < count; ++lane) values[lane] = from[lane];
   return values;
+#endif
 }
 
 template <class Vector>
@@ -48,7 +56,11 @@ void store(Vector values, void* to) {
 inline void store(Floats values, float* to, Index count) {
   if (count >= kLanes) [[likely]]
     return store(values, to);
+#if EARSHOT_VECTOR_BITS == 512
+  _mm512_mask_storeu_ps(to, first_lanes(count), values);
+#else
   for (int lane = 0; lane < count; ++lane) to[lane] = values[lane];
+#endif
 }
 
 inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
@@ -81,6 +93,10 @@ Floats combine_each(Floats* vectors, Combine combine) {
   }(std::make_integer_sequence<int, kLanes>());
 }
 
+inline Floats sum_each(Floats* vectors) {
+  return combine_each(vectors, [](Floats left, Floats right) { return left + right; });
+}
+
 // NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
 
 /// Each lane of the factors holds two 16-bit numbers. Adds both of their products to that lane of `sums`.
@@ -104,12 +120,6 @@ inline Ints add_byte_products(Ints sums, Ints left, Ints right) {
 #endif
 
 // NOLINTEND(portability-simd-intrinsics)
-
-/// Rounds. What does not fit, such as NaN from a damaged model, gives 0.
-inline std::int16_t to_int16(float value) {
-  return static_cast<std::int16_t>(
-      __builtin_fabsf(value) < INT16_MAX ? value + __builtin_copysignf(0.5F, value) : 0);
-}
 
 }  // namespace
 }  // namespace earshot

@@ -2,7 +2,7 @@
 
 #include <soxr.h>
 
-#include "core/arrays.hpp"
+#include "core/channels.hpp"
 #include "core/check.hpp"
 #include "earshot/core/audio_source.hpp"
 
@@ -51,12 +51,16 @@ Audio resample(const Audio& audio, int rate_hz) {
 }
 
 void mix_down(std::span<const float> interleaved, int channels, std::vector<float>& mono) {
-  if (channels == 1) return mono.assign(interleaved.begin(), interleaved.end());
   mono.resize(interleaved.size() / channels);
-  const Eigen::Map<const Matrix> frames(interleaved.data(), std::ssize(mono), channels);
-  as_array(mono) = frames.col(0);
-  for (int channel = 1; channel < channels; ++channel) as_array(mono) += frames.col(channel).array();
-  as_array(mono) /= static_cast<float>(channels);
+  with_channel_count(channels,
+                     [from = interleaved.data(), to = mono.data(), frames = mono.size()](auto count) {
+                       for (std::size_t frame = 0; frame < frames; ++frame) {
+                         float sum = from[frame * count];
+                         for (std::size_t channel = 1; channel < count; ++channel)
+                           sum += from[frame * count + channel];
+                         to[frame] = sum / static_cast<float>(count);
+                       }
+                     });
 }
 
 std::vector<float> to_mono(const Audio& audio, int rate_hz) {

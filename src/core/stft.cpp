@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/arrays.hpp"
+#include "core/channels.hpp"
 #include "core/check.hpp"
 #include "core/fft.hpp"
+#include "core/window.hpp"
 #include "earshot/core/audio.hpp"
 
 namespace earshot {
@@ -18,15 +19,6 @@ StftShape checked(StftShape shape, int channels) {
     fail("the STFT size ", shape.size, " is odd");
   in_range("the STFT hop", shape.hop, 1, shape.size / 2);
   return shape;
-}
-
-std::vector<float> analysis_window(const StftShape& shape) {
-  std::vector<float> window(shape.size);
-  auto weights = as_array(window);
-  const float half_step = std::numbers::pi_v<float> / static_cast<float>(2 * shape.size);
-  weights = Eigen::ArrayXf::LinSpaced(shape.size, half_step, std::numbers::pi_v<float> - half_step).sin();
-  if (shape.window == Window::kHann) weights = weights.square();
-  return window;
 }
 
 /// The least-squares dual of the analysis window, which inverts it at any hop.
@@ -77,7 +69,9 @@ std::size_t StftAnalyzer::fill(std::span<const float> interleaved) {
   const std::size_t frames = std::min<std::size_t>(interleaved.size() / channels_, shape_.hop - filled_);
   for (int channel = 0; channel < channels_; ++channel) {
     float* next = &part<float>(history_, channel, shape_.size)[shape_.delay() + filled_];
-    for (std::size_t i = 0; i < frames; ++i) next[i] = interleaved[i * channels_ + channel];
+    with_channel_count(channels_, [&](auto count) {
+      for (std::size_t i = 0; i < frames; ++i) next[i] = interleaved[i * count + channel];
+    });
   }
   filled_ += static_cast<int>(frames);
   return frames * channels_;
@@ -117,7 +111,9 @@ std::span<const float> StftSynthesizer::push(std::span<const std::complex<float>
     fft_->inverse();
     const std::span<const float> frame = fft_->samples();
     for (std::size_t i = 0; i < overlap.size(); ++i) overlap[i] += frame[i] * window_[i];
-    for (int i = 0; i < shape_.hop; ++i) output_[i * channels_ + channel] = overlap[i];
+    with_channel_count(channels_, [&](auto count) {
+      for (int i = 0; i < shape_.hop; ++i) output_[i * count + channel] = overlap[i];
+    });
     advance(overlap, shape_.hop);
   }
   return output_;

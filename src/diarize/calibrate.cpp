@@ -3,6 +3,7 @@
 #include "core/denormals.hpp"
 #include "core/file_errors.hpp"
 #include "diarize/dictionary.hpp"
+#include "diarize/live_channels.hpp"
 #include "diarize/scatter.hpp"
 
 namespace earshot::diarize {
@@ -47,25 +48,26 @@ Dictionary calibrate(const std::vector<CalibrationRecording>& recordings, std::v
   };
   Dictionary::Impl dictionary{.channels = format.channels,
                               .microphone_channels = live_channels(*first, std::move(channels))};
-  const std::vector<int> bins = informative_bins(format.sample_rate_hz);
-  BinPicker picker(format.channels, dictionary.microphone_channels, bins);
+  const StftShape shape = stft_for(format.sample_rate_hz);
+  const Bins bins = Bins::informative(format.sample_rate_hz);
+  const BinAnalyzer analyzer(shape, format.channels, dictionary.microphone_channels, bins);
   Background background;
   for (const CalibrationRecording& recording : recordings)
-    with(recording, [&](AudioSource& source) { background.add(source, picker, {}); });
-  dictionary.measured = {frequencies_hz(bins, format.sample_rate_hz), background.whitening()};
+    with(recording, [&](AudioSource& source) { background.add(source, analyzer, 1, {}); });
+  dictionary.measured = {bins.frequencies_hz(format.sample_rate_hz), background.whitening()};
 
-  FeatureExtractor extractor(dictionary.measured.whitening);
   std::vector<double> azimuths_deg;
   for (const auto& [label, group] : groups) {
-    Scatter scatter(std::ssize(dictionary.microphone_channels), std::ssize(bins));
+    Scatter scatter(std::ssize(dictionary.microphone_channels), bins.count);
     float frames = 0;
-    const auto add = [&](Spectrum spectrum) {
-      scatter.add(extractor(picker(spectrum)), extractor.power());
-      ++frames;
+    const auto add = [&](const Frames& some) -> HandOn {
+      return [&, observed = analyzer(some)] {
+        for (const Features& vectors : observed) scatter.add(dictionary.measured.whitening.apply(vectors));
+        frames += static_cast<float>(observed.size());
+      };
     };
     for (const CalibrationRecording* recording : group)
-      with(*recording,
-           [&](AudioSource& source) { read_frames(source, stft_for(format.sample_rate_hz), {}, add); });
+      with(*recording, [&](AudioSource& source) { read_frames(source, {shape}, 1, {}, add); });
     dictionary.measured.distributions.push_back(scatter.fit());
     if (scatter.signature().norm() < kMinStrength * frames)
       fail(group.front()->description, ": no sound from one place stands out in it");

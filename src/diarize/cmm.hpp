@@ -4,18 +4,11 @@
 
 namespace earshot::diarize {
 
-/// Fits the weights of a mixture to one frame, from a likelihood for each bin (row) and component (column).
-/// These are eqs. 5 and 6 of Ito et al. when the components are directions, and 12 and 13 when they are
-/// sources.
-class MixtureWeights {
- public:
-  /// Runs EM on `weights`.
-  void fit(const Eigen::MatrixXf& likelihoods, int iterations, Eigen::VectorXf& weights);
-
- private:
-  Eigen::VectorXf inverse_evidence_;
-  Eigen::VectorXf growth_;
-};
+/// Runs EM on the weights of a mixture for one frame, from a likelihood for each bin (row) and component
+/// (column). These are eqs. 5 and 6 of Ito et al. when the components are directions, and 12 and 13 when they
+/// are sources.
+void fit_weights(const Eigen::MatrixXf& likelihoods, int iterations, Eigen::VectorXf& weights,
+                 Isa isa = best_isa());
 
 /// Where EM over this many classes, with the diffuse one, starts when nothing is known.
 Eigen::VectorXf mostly_diffuse(Eigen::Index classes);
@@ -34,10 +27,10 @@ class Cmm {
   /// α: the share of the frame's bins that each source holds. Valid until the next call.
   const Eigen::VectorXf& presence(const Likelihoods& likelihoods);
 
-  /// Batch EM: adds the frame that `presence` last saw to the sums of eq. 14.
-  void accumulate(const Likelihoods& likelihoods);
-  /// Batch EM: eq. 14, which also clears the sums.
-  void maximise();
+  /// The mean over the bins of γ, for each class and source, in the frame that `presence` last saw.
+  [[nodiscard]] Eigen::MatrixXf counts(const Likelihoods& likelihoods) const;
+  /// Batch EM: eq. 14, from the sum of frames' `counts`.
+  void maximise(const Eigen::MatrixXf& sums);
   /// Online EM: eqs. 16 and 17 for the frame that `presence` last saw.
   void adapt(const Likelihoods& likelihoods, float forgetting);
 
@@ -48,14 +41,7 @@ class Cmm {
   [[nodiscard]] const Eigen::MatrixXf& direction_probabilities() const { return beta_; }
 
  private:
-  /// Fills `counts_` with the frame's mean of γ over the bins, without forming γ.
-  void count(const Likelihoods& likelihoods);
-
   Eigen::MatrixXf beta_;
-  Eigen::MatrixXf sums_;
-  Eigen::MatrixXf counts_;
-  Eigen::MatrixXf source_likelihoods_;
-  MixtureWeights weights_;
   Eigen::VectorXf presence_;
 };
 

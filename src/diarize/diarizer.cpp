@@ -1,12 +1,12 @@
 #include "earshot/diarize/diarizer.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/check.hpp"
 #include "core/denormals.hpp"
 #include "core/stages.hpp"
-#include "diarize/frames.hpp"
+#include "diarize/frame_sample.hpp"
+#include "diarize/live_channels.hpp"
 #include "diarize/observer.hpp"
 #include "diarize/roster.hpp"
 #include "diarize/sources.hpp"
@@ -22,16 +22,11 @@ int learning_stride(const Dictionary& dictionary) {
   return dictionary.microphone_channels().size() > 6 ? 2 : 1;
 }
 
-std::vector<int> all_bins(StftShape shape) {
-  std::vector<int> bins(shape.bins());
-  std::iota(bins.begin(), bins.end(), 0);
-  return bins;
-}
-
 Dictionary without_dead_microphones(const Dictionary& dictionary, AudioSource& recording) {
   const std::optional<MicrophoneArray>& array = dictionary.array();
   if (!array) return dictionary;
   const std::vector<int> live = live_channels(recording, array->microphone_channels());
+  if (live == array->microphone_channels()) return dictionary;
   std::vector<std::optional<Position>> channels(array->channels());
   for (std::size_t microphone = 0; microphone < array->microphones().size(); ++microphone) {
     const int channel = array->microphone_channels()[microphone];
@@ -40,27 +35,74 @@ Dictionary without_dead_microphones(const Dictionary& dictionary, AudioSource& r
   return MicrophoneArray(channels);
 }
 
-/// The first pass: where people sit, and the model's direction probabilities.
-void learn(AudioSource& recording, Observer& observer, Sources& sources, int stride,
-           const Progress& progress) {
+/// The first pass: where people sit. Returns a sample of the frames.
+FrameSample find_seats(AudioSource& recording, const Dictionary& dictionary, const Observer& observer,
+                       Sources& sources, int threads, const Progress& progress) {
+  const auto lambda_of = [&](const Observation& frame) {
+    return frame_directions(observer.likelihoods(frame.features), dictionary.impl().directions.value());
+  };
+  const bool needs_lambdas = sources.looks_for_seats();
   FrameSample sample;
-  std::int64_t frame = 0;
-  read_frames(recording, stft_for(recording.format().sample_rate_hz), progress, [&](Spectrum spectrum) {
-    if (frame++ % stride != 0) return;
-    const Features& features = observer.features(spectrum);
-    sample.add(features);
-    sources.watch(observer.power(), [&]() -> const Likelihoods& { return observer.likelihoods(features); });
-  });
+  read_frames(recording, {stft_for(recording.format().sample_rate_hz)}, threads, progress,
+              [&](const Frames& frames) -> HandOn {
+                std::vector<Observation> observed = observer.observe(frames, learning_stride(dictionary));
+                std::vector<Directions::ByAzimuth> lambdas;
+                if (needs_lambdas) std::ranges::transform(observed, std::back_inserter(lambdas), lambda_of);
+                return [&, observed = std::move(observed), lambdas = std::move(lambdas)] {
+                  for (std::size_t index = 0; index < observed.size(); ++index) {
+                    sample.add(observed[index].features);
+                    sources.watch(observed[index].power, [&] {
+                      return needs_lambdas ? lambdas[index] : lambda_of(observed[index]);
+                    });
+                  }
+                };
+              });
   sources.seat_everyone();
-  Cmm* cmm = sources.cmm();
-  for (int iteration = 0; iteration < kBatchIterations && cmm != nullptr; ++iteration) {
-    for (const Features& features : sample.frames()) {
-      const Likelihoods& likelihoods = observer.likelihoods(features);
-      cmm->presence(likelihoods);
-      cmm->accumulate(likelihoods);
-    }
-    cmm->maximise();
+  return sample;
+}
+
+/// One iteration of batch EM on the model's direction probabilities.
+void learn_directions(Cmm& cmm, const Observer& observer, std::span<const Features> frames, int threads) {
+  const Eigen::MatrixXf zero = 0 * cmm.direction_probabilities();
+  Eigen::MatrixXf sums = zero;
+  OrderedWork counting(threads);
+  while (!frames.empty()) {
+    const std::span<const Features> some =
+        frames.first(std::min<std::size_t>(frames.size(), 2UL * kFramesTogether));
+    counting.add([&, some, model = cmm]() mutable -> HandOn {
+      Eigen::MatrixXf counts = zero;
+      for (const Features& features : some) {
+        const Likelihoods likelihoods = observer.likelihoods(features);
+        model.presence(likelihoods);
+        counts += model.counts(likelihoods);
+      }
+      return [&sums, counts] { sums += counts; };
+    });
+    frames = frames.subspan(some.size());
   }
+  counting.finish();
+  cmm.maximise(sums);
+}
+
+/// What the second pass finds in one frame.
+struct Verdict {
+  Eigen::VectorXf presence;
+  Eigen::MatrixXf masks;
+};
+
+/// The masks need an observer of every bin.
+std::vector<Verdict> judge(const Frames& frames, Sources sources, const Observer& observer,
+                           const std::optional<Observer>& every_bin) {
+  const std::vector<Observation> in_full =
+      every_bin ? every_bin->observe(frames) : std::vector<Observation>();
+  std::vector<Verdict> verdicts;
+  for (const Observation& frame : observer.observe(frames)) {
+    Verdict verdict{sources.presence(observer.likelihoods(frame.features))};
+    if (every_bin)
+      verdict.masks = sources.cmm()->masks(every_bin->likelihoods(in_full[verdicts.size()].features));
+    verdicts.push_back(std::move(verdict));
+  }
+  return verdicts;
 }
 
 }  // namespace
@@ -74,20 +116,26 @@ Diarization diarize(AudioSource& recording, const Dictionary& dictionary, const 
   const StftShape shape = stft_for(format.sample_rate_hz);
   const Dictionary used = without_dead_microphones(dictionary, recording);
   Sources sources(used.impl(), options, learning_stride(used) * hop_s_for(format.sample_rate_hz));
-  Observer observer(format, used.impl(), informative_bins(format.sample_rate_hz));
-  learn(recording, observer, sources, learning_stride(used), stage(progress, 0, 0.5));
+  const std::shared_ptr<const Observer> observer = Observer::shared(format, used.impl());
+  const FrameSample sample =
+      find_seats(recording, used, *observer, sources, options.threads, stage(progress, 0, 0.5));
+  for (int iteration = 0; iteration < kBatchIterations && sources.cmm() != nullptr; ++iteration)
+    learn_directions(*sources.cmm(), *observer, sample.frames(), options.threads);
 
   std::optional<Observer> every_bin;
-  if (on_masks) every_bin.emplace(format, used.impl(), all_bins(shape));
+  if (on_masks) every_bin.emplace(format.sample_rate_hz, used.impl(), Bins::all(shape));
   Roster roster(format.sample_rate_hz, sources.first_names(), options.ring_out_s);
   Timeline turns;
-  const std::int64_t frames = read_frames(recording, shape, stage(progress, 0.5, 1), [&](Spectrum spectrum) {
-    roster.push(sources.presence(observer.likelihoods(spectrum)), turns);
-    if (!every_bin) return;
-    const Eigen::MatrixXf masks = sources.cmm()->masks(every_bin->likelihoods(spectrum));
-    on_masks({shape, as_span(masks)});
-  });
-  roster.finish(frames, turns);
+  const std::int64_t length = read_frames(
+      recording, {shape}, options.threads, stage(progress, 0.5, 1), [&](const Frames& frames) -> HandOn {
+        return [&, verdicts = judge(frames, sources, *observer, every_bin)] {
+          for (const Verdict& verdict : verdicts) {
+            roster.push(verdict.presence, turns);
+            if (on_masks) on_masks({shape, as_span(verdict.masks)});
+          }
+        };
+      });
+  roster.finish(length, turns);
   std::ranges::stable_sort(turns, {}, &Turn::start_s);
   return {std::move(turns), roster.speakers(sources.azimuths_deg())};
 }

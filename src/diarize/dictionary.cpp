@@ -47,11 +47,12 @@ Classes from_geometry(const MicrophoneArray& array, const Eigen::ArrayXf& freque
   // is.
   const float concentration = 7.5F + 0.9F * static_cast<float>(array.microphones().size());
   Classes classes{frequencies_hz, diffuse_whitening(array.microphones(), wave_numbers)};
-  FeatureExtractor extractor(classes.whitening);
+
   const Directions directions(array);
   for (Eigen::Index direction = 0; direction < directions.count(); ++direction) {
     classes.distributions.push_back(
-        {extractor(plane_wave(array.microphones(), directions.toward(direction), wave_numbers)),
+        {classes.whitening.apply(plane_wave(array.microphones(), directions.toward(direction), wave_numbers))
+             .features,
          Eigen::RowVectorXf::Constant(frequencies_hz.size(), concentration)});
   }
   return classes;

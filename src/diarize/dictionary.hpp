@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "diarize/directions.hpp"
 #include "diarize/watson.hpp"
 
@@ -12,6 +14,15 @@ struct Classes {
   std::vector<Watson> distributions;
 };
 
+class Observer;
+
+/// An observer takes milliseconds to make, so the files of a batch share one while their rate is the same.
+struct LastObserver {
+  std::mutex mutex;
+  int sample_rate_hz = 0;
+  std::shared_ptr<const Observer> observer;
+};
+
 struct Dictionary::Impl {
   int channels = 0;
   std::vector<int> microphone_channels;
@@ -20,6 +31,8 @@ struct Dictionary::Impl {
   /// Without these, each class is one speaker's place.
   std::optional<Directions> directions;
   std::vector<std::string> names;  ///< Of those speakers, if they are known.
+
+  std::unique_ptr<LastObserver> last = std::make_unique<LastObserver>();
 
   /// Throws if the format's channels are not the dictionary's.
   void check(AudioFormat format) const;

@@ -1,64 +1,63 @@
 #include "diarize/frames.hpp"
 
-#include <numeric>
+#include <algorithm>
 
-#include "core/check.hpp"
-#include "earshot/diarize/array.hpp"
+#include "core/clips.hpp"
 
 namespace earshot::diarize {
+namespace {
 
-std::int64_t read_frames(AudioSource& recording, StftShape shape, const Progress& progress,
-                         const std::function<void(Spectrum)>& on_frame) {
-  recording.rewind();
-  StftAnalyzer analyzer(shape, recording.format().channels);
-  const std::int64_t frames =
-      drain(recording, [&](std::span<const float> block) { analyzer.push(block, on_frame); }, progress);
-  analyzer.finish(on_frame);
-  return frames;
-}
+/// A recording between the zeros that its first and last frames reach into.
+class Padded final : public AudioSource {
+ public:
+  Padded(AudioSource& recording, StftShape shape) : recording_(recording), shape_(shape) { rewind(); }
 
-std::vector<int> live_channels(AudioSource& recording, std::vector<int> channels) {
-  // A dead channel's loudest moment stays this far below that of all.
-  constexpr float kDeadShare = 1e-4F;
-  constexpr int kLeastSeconds = 10;
-  const AudioFormat format = recording.format().checked();
-  if (channels.empty()) {
-    channels.resize(format.channels);
-    std::iota(channels.begin(), channels.end(), 0);
-  }
-  for (const int channel : channels) in_range("a channel, counted from 0,", channel, 0, format.channels - 1);
-  recording.rewind();
-  std::vector<float> buffer(static_cast<std::size_t>(format.sample_rate_hz) * format.channels);
-  Eigen::ArrayXf loudest = Eigen::ArrayXf::Zero(std::ssize(channels));
-  const auto is_live = [&](Eigen::Index index) { return loudest[index] > kDeadShare * loudest.maxCoeff(); };
-  for (int seconds = 0; seconds < kLeastSeconds || !(loudest > kDeadShare * loudest.maxCoeff()).all();
-       ++seconds) {
-    const std::span<const float> block = recording.read(buffer);
-    if (block.empty()) break;
-    const Eigen::Map<const Matrix> samples(block.data(), std::ssize(block) / format.channels,
-                                           format.channels);
-    Eigen::RowVectorXf energy = Eigen::RowVectorXf::Zero(format.channels);
-    for (Eigen::Index frame = 1; frame < samples.rows(); frame += 3)
-      energy += (samples.row(frame) - samples.row(frame - 1)).cwiseAbs2();
-    loudest = loudest.max(energy(channels).array().transpose());
-  }
-  std::vector<int> live;
-  for (Eigen::Index index = 0; index < loudest.size(); ++index) {
-    if (is_live(index)) live.push_back(channels[index]);
-  }
-  if (live.size() < 2) live = channels;
-  in_range("the number of microphones", std::ssize(live), 2, kMaxMicrophones);
-  return live;
-}
+  [[nodiscard]] AudioFormat format() const override { return recording_.format(); }
+  [[nodiscard]] std::optional<std::int64_t> frames() const override { return recording_.frames(); }
+  [[nodiscard]] std::int64_t frames_read() const { return samples_read_ / format().channels; }
 
-void FrameSample::add(const Features& features) {
-  constexpr std::size_t kMaxFrames = 1600;
-  if (seen_++ % stride_ != 0) return;
-  frames_.push_back(features);
-  if (frames_.size() < kMaxFrames) return;
-  for (std::size_t i = 1; i < kMaxFrames / 2; ++i) frames_[i].swap(frames_[2 * i]);
-  frames_.resize(kMaxFrames / 2);
-  stride_ *= 2;
+  std::span<float> read(std::span<float> buffer) override {
+    if (zeros_ == 0 && !has_ended_) {
+      const std::span<float> block = recording_.read(buffer);
+      samples_read_ += std::ssize(block);
+      if (!block.empty()) return block;
+      has_ended_ = true;
+      zeros_ = (shape_.size - 1UL) * format().channels;
+    }
+    buffer = buffer.first(std::min(buffer.size(), zeros_));
+    std::ranges::fill(buffer, 0.F);
+    zeros_ -= buffer.size();
+    return buffer;
+  }
+
+  void rewind() override {
+    recording_.rewind();
+    zeros_ = static_cast<std::size_t>(shape_.delay()) * format().channels;
+    samples_read_ = 0;
+    has_ended_ = false;
+  }
+
+ private:
+  AudioSource& recording_;
+  StftShape shape_;
+  std::size_t zeros_ = 0;
+  std::int64_t samples_read_ = 0;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+std::int64_t read_frames(AudioSource& recording, Framing framing, int threads, const Progress& progress,
+                         const std::function<HandOn(const Frames&)>& work) {
+  const StftShape shape = framing.shape;
+  Padded padded(recording, shape);
+  const std::size_t channels = recording.format().channels;
+  const ClipLayout layout{.kept = static_cast<std::size_t>(framing.together) * shape.hop,
+                          .after = static_cast<std::size_t>(shape.delay())};
+  for_each_clip(padded, layout, threads, progress, [&](const Clip& clip) {
+    return work({clip.samples, shape, channels, clip.start / shape.hop});
+  });
+  return padded.frames_read();
 }
 
 }  // namespace earshot::diarize

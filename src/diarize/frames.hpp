@@ -1,30 +1,39 @@
 #pragma once
 
-#include "diarize/features.hpp"
+#include "core/parallel.hpp"
 #include "earshot/core/audio_source.hpp"
-
-// Passes over a whole recording.
+#include "earshot/core/stft.hpp"
 
 namespace earshot::diarize {
 
-/// Reads from the start, and returns the length.
-std::int64_t read_frames(AudioSource& recording, StftShape shape, const Progress& progress,
-                         const std::function<void(Spectrum)>& on_frame);
+/// The samples of consecutive frames, as `StftAnalyzer` would cut them.
+struct Frames {
+  std::span<const float> samples;  ///< Interleaved.
+  StftShape shape;
+  std::size_t channels = 1;
+  std::int64_t first = 0;  ///< The number of the first frame in the recording.
 
-/// Those of `channels`, or of all if that is empty, that carry sound: dead and unplugged ones are left out,
-/// unless fewer than two would remain. It reads from the start until all have been heard.
-std::vector<int> live_channels(AudioSource& recording, std::vector<int> channels = {});
-
-/// Frames spread evenly over a recording of any length.
-class FrameSample {
- public:
-  void add(const Features& features);
-  [[nodiscard]] const std::vector<Features>& frames() const { return frames_; }
-
- private:
-  std::vector<Features> frames_;
-  std::int64_t seen_ = 0;
-  std::int64_t stride_ = 1;
+  [[nodiscard]] std::int64_t end() const {
+    return first +
+           std::max<std::int64_t>(static_cast<std::int64_t>(samples.size() / channels) - shape.delay(), 0) /
+               shape.hop;
+  }
+  std::span<const float> operator[](std::int64_t frame) const {
+    return samples.subspan((frame - first) * shape.hop * channels, shape.size * channels);
+  }
 };
+
+/// Few enough that their samples do not push a dictionary out of the cache.
+inline constexpr int kFramesTogether = 16;
+
+struct Framing {
+  StftShape shape;
+  int together = kFramesTogether;
+};
+
+/// Reads a recording from its start, and gives the work on each few frames to `OrderedWork`. The last are
+/// fewer, or none. Returns the recording's length.
+std::int64_t read_frames(AudioSource& recording, Framing framing, int threads, const Progress& progress,
+                         const std::function<HandOn(const Frames&)>& work);
 
 }  // namespace earshot::diarize

@@ -2,36 +2,38 @@
 #include "core/denormals.hpp"
 #include "core/stages.hpp"
 #include "diarize/dictionary.hpp"
+#include "diarize/live_channels.hpp"
 #include "diarize/place_finder.hpp"
 #include "diarize/steadiness.hpp"
 
 namespace earshot::diarize {
 
-Dictionary learn_dictionary(AudioSource& recording, std::optional<int> speakers, const Progress& progress) {
+Dictionary learn_dictionary(AudioSource& recording, std::optional<int> speakers, const Progress& progress,
+                            int threads) {
   if (speakers) in_range("the number of speakers", *speakers, 1, kMaxSpeakers);
   const FlushDenormals flush;
   const AudioFormat format = recording.format().checked();
   Dictionary::Impl dictionary{.channels = format.channels, .microphone_channels = live_channels(recording)};
-  const std::vector<int> bins = informative_bins(format.sample_rate_hz);
-  BinPicker picker(format.channels, dictionary.microphone_channels, bins);
+  const StftShape shape = stft_for(format.sample_rate_hz);
+  const Bins bins = Bins::informative(format.sample_rate_hz);
+  const BinAnalyzer analyzer(shape, format.channels, dictionary.microphone_channels, bins);
   Background background;
-  background.add(recording, picker, stage(progress, 0, 0.4));
-  dictionary.measured = {frequencies_hz(bins, format.sample_rate_hz), background.whitening()};
+  background.add(recording, analyzer, threads, stage(progress, 0, 0.4));
+  dictionary.measured = {bins.frequencies_hz(format.sample_rate_hz), background.whitening()};
 
-  FeatureExtractor extractor(dictionary.measured.whitening);
   Steadiness steadiness(hop_s_for(format.sample_rate_hz));
   PlaceFinder finder;
-  const Scatter empty(std::ssize(dictionary.microphone_channels), std::ssize(bins));
-  std::array halves{empty, empty};
-  int frames = 0;
-  read_frames(recording, stft_for(format.sample_rate_hz), stage(progress, 0.4, 1), [&](Spectrum spectrum) {
-    const Features& features = extractor(picker(spectrum));
-    halves.at(frames / PlaceFinder::kFramesInHalf).add(features, extractor.power());
-    const bool is_machine = steadiness.push(extractor.power()) >= Steadiness::kMachineS;
-    if (++frames < 2 * PlaceFinder::kFramesInHalf) return;
-    if (!is_machine) finder.add(halves[0], halves[1]);
-    halves.fill(empty);
-    frames = 0;
+  read_frames(recording, {shape}, threads, stage(progress, 0.4, 1), [&](const Frames& frames) -> HandOn {
+    std::vector<Observation> observed;
+    for (const Features& vectors : analyzer(frames))
+      observed.push_back(dictionary.measured.whitening.apply(vectors));
+    if (observed.size() < kFramesTogether) return [] {};
+    auto segment = PlaceFinder::Segment::of(observed);
+    return [&, observed = std::move(observed), segment = std::move(segment)] {
+      double steady_s = 0;
+      for (const Observation& frame : observed) steady_s = steadiness.push(frame.power);
+      if (segment && steady_s < Steadiness::kMachineS) finder.add(*segment);
+    };
   });
   dictionary.measured.distributions = finder.places(speakers);
   return Dictionary(std::make_shared<const Dictionary::Impl>(std::move(dictionary)));

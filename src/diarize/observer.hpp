@@ -1,36 +1,28 @@
 #pragma once
 
+#include "diarize/bin_analyzer.hpp"
 #include "diarize/dictionary.hpp"
 
 namespace earshot::diarize {
 
-/// From spectra to the likelihoods that both methods start from. Each result is valid until the next call.
+/// From samples to the likelihoods that both methods start from. Threads may share it.
 class Observer {
  public:
-  Observer(AudioFormat format, const Dictionary::Impl& dictionary, const std::vector<int>& bins)
-      : Observer(BinPicker(format.channels, dictionary.microphone_channels, bins),
-                 dictionary.at(frequencies_hz(bins, format.sample_rate_hz))) {
-    dictionary.check(format);
-  }
+  Observer(int sample_rate_hz, const Dictionary::Impl& dictionary, Bins bins);
 
-  const Features& features(Spectrum spectrum) { return extractor_(picker_(spectrum)); }
-  /// Of each bin of the last spectrum.
-  [[nodiscard]] const Eigen::RowVectorXf& power() const { return extractor_.power(); }
+  /// Of the informative bins. Throws if the format's channels are not the dictionary's.
+  static std::shared_ptr<const Observer> shared(AudioFormat format, const Dictionary::Impl& dictionary);
 
-  const Likelihoods& likelihoods(const Features& features) {
-    table_.evaluate(features, likelihoods_);
-    return likelihoods_;
-  }
-  const Likelihoods& likelihoods(Spectrum spectrum) { return likelihoods(features(spectrum)); }
+  /// The frames whose numbers are multiples of `stride`.
+  [[nodiscard]] std::vector<Observation> observe(const Frames& frames, std::int64_t stride = 1) const;
+  [[nodiscard]] Likelihoods likelihoods(const Features& features) const { return table_.evaluate(features); }
 
  private:
-  Observer(BinPicker picker, const Classes& classes)
-      : picker_(std::move(picker)), extractor_(classes.whitening), table_(classes.distributions) {}
+  Observer(BinAnalyzer analyzer, Classes classes);
 
-  BinPicker picker_;
-  FeatureExtractor extractor_;
+  BinAnalyzer analyzer_;
+  Whitening whitening_;
   WatsonTable table_;
-  Likelihoods likelihoods_;
 };
 
 }  // namespace earshot::diarize

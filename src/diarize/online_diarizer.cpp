@@ -9,26 +9,26 @@ namespace earshot::diarize {
 
 class OnlineDiarizer::Impl {
  public:
-  Impl(AudioFormat format, const Dictionary::Impl& dictionary, const Options& options)
-      : channels_(format.channels),
+  Impl(AudioFormat format, const Dictionary& dictionary, const Options& options)
+      : dictionary_(dictionary),
+        shape_(stft_for(format.sample_rate_hz)),
+        channels_(format.channels),
         hop_s_(hop_s_for(format.sample_rate_hz)),
-        analyzer_(stft_for(format.sample_rate_hz), format.channels),
-        observer_(format, dictionary, informative_bins(format.sample_rate_hz)),
-        sources_(dictionary, options, hop_s_),
-        roster_(format.sample_rate_hz, sources_.first_names(), options.ring_out_s) {}
+        observer_(Observer::shared(format, dictionary.impl())),
+        sources_(dictionary.impl(), options, hop_s_),
+        roster_(format.sample_rate_hz, sources_.first_names(), options.ring_out_s),
+        waiting_(shape_.delay() * channels_) {}
 
   Timeline push(std::span<const float> interleaved) {
+    if (interleaved.size() % channels_ != 0)
+      fail(interleaved.size(), " samples are no whole number of frames of ", channels_, " channels");
     check_samples(interleaved);
-    const FlushDenormals flush;
-    Timeline turns;
-    analyzer_.push(interleaved, [&](Spectrum spectrum) { process(spectrum, turns); });
-    frames_ += std::ssize(interleaved) / channels_;
-    return turns;
+    frames_ += static_cast<std::int64_t>(interleaved.size() / channels_);
+    return take(interleaved);
   }
 
   Timeline finish() {
-    Timeline turns;
-    analyzer_.finish([&](Spectrum spectrum) { process(spectrum, turns); });
+    Timeline turns = take(std::vector<float>((shape_.size - 1) * channels_));
     roster_.finish(frames_, turns);
     return turns;
   }
@@ -39,25 +39,43 @@ class OnlineDiarizer::Impl {
   /// A source's directions are those of its last seconds of speech.
   static constexpr double kMemoryS = 3;
 
-  void process(Spectrum spectrum, Timeline& turns) {
-    const Likelihoods& likelihoods = observer_.likelihoods(spectrum);
-    sources_.watch(observer_.power(), [&]() -> const Likelihoods& { return likelihoods; });
+  Timeline take(std::span<const float> samples) {
+    const FlushDenormals flush;
+    Timeline turns;
+    while (!samples.empty()) {
+      const std::size_t count = std::min(samples.size(), shape_.size * channels_ - waiting_.size());
+      append_to(waiting_)(samples.first(count));
+      samples = samples.subspan(count);
+      if (waiting_.size() < shape_.size * channels_) break;
+      process(observer_->observe({waiting_, shape_, channels_}).front(), turns);
+      waiting_.erase(waiting_.begin(),
+                     waiting_.begin() + static_cast<std::ptrdiff_t>(shape_.hop * channels_));
+    }
+    return turns;
+  }
+
+  void process(const Observation& frame, Timeline& turns) {
+    const Likelihoods likelihoods = observer_->likelihoods(frame.features);
+    sources_.watch(frame.power,
+                   [&] { return frame_directions(likelihoods, dictionary_.impl().directions.value()); });
     sources_.seat_newcomer();
     roster_.push(sources_.presence(likelihoods), turns);
     if (Cmm* cmm = sources_.cmm()) cmm->adapt(likelihoods, static_cast<float>(hop_s_ / kMemoryS));
   }
 
-  int channels_;
+  Dictionary dictionary_;
+  StftShape shape_;
+  std::size_t channels_;
   double hop_s_;
-  std::int64_t frames_ = 0;
-  StftAnalyzer analyzer_;
-  Observer observer_;
+  std::shared_ptr<const Observer> observer_;
   Sources sources_;
   Roster roster_;
+  std::vector<float> waiting_;  ///< The start of the next frame.
+  std::int64_t frames_ = 0;
 };
 
 OnlineDiarizer::OnlineDiarizer(AudioFormat format, const Dictionary& dictionary, const Options& options)
-    : impl_(std::make_unique<Impl>(format.checked(), dictionary.impl(), options)) {}
+    : impl_(std::make_unique<Impl>(format.checked(), dictionary, options)) {}
 OnlineDiarizer::OnlineDiarizer(OnlineDiarizer&&) noexcept = default;
 OnlineDiarizer& OnlineDiarizer::operator=(OnlineDiarizer&&) noexcept = default;
 OnlineDiarizer::~OnlineDiarizer() = default;

@@ -2,12 +2,11 @@
 
 namespace earshot::diarize {
 
-Directions::ByAzimuth DirectionEstimator::operator()(const Likelihoods& likelihoods,
-                                                     const Directions& directions) {
+Directions::ByAzimuth frame_directions(const Likelihoods& likelihoods, const Directions& directions) {
   constexpr int kIterations = 8;
-  lambda_ = mostly_diffuse(likelihoods.cols());
-  weights_.fit(likelihoods, kIterations, lambda_);
-  return directions.by_azimuth(lambda_);
+  Eigen::VectorXf lambda = mostly_diffuse(likelihoods.cols());
+  fit_weights(likelihoods, kIterations, lambda);
+  return directions.by_azimuth(lambda);
 }
 
 PeakPicker::PeakPicker(const Directions& directions)

@@ -6,15 +6,8 @@
 namespace earshot::diarize {
 
 /// The frame-wise direction probabilities λ of Ito et al., section 2.4, which no model of sources constrains.
-class DirectionEstimator {
- public:
-  /// λ, summed over the elevations.
-  Directions::ByAzimuth operator()(const Likelihoods& likelihoods, const Directions& directions);
-
- private:
-  MixtureWeights weights_;
-  Eigen::VectorXf lambda_;
-};
+/// They are summed over the elevations.
+Directions::ByAzimuth frame_directions(const Likelihoods& likelihoods, const Directions& directions);
 
 /// The conventional method (section 2.5): each peak of λ goes to the nearest seat.
 class PeakPicker {

@@ -34,17 +34,25 @@ float explained_share(const Eigen::MatrixXf& cosines, const std::vector<Eigen::I
 
 }  // namespace
 
-void PlaceFinder::add(Scatter first_half, const Scatter& second_half) {
-  const float shared = first_half.signature().dot(second_half.signature());
-  if (shared < std::pow(kFaintStrength * kFramesInHalf, 2.F)) return;
-  first_half += second_half;
-  const Eigen::VectorXf signature = first_half.signature();
+std::optional<PlaceFinder::Segment> PlaceFinder::Segment::of(std::span<const Observation> frames) {
+  constexpr std::size_t kFramesInHalf = kFramesTogether / 2;
+  const Scatter empty(frames[0].features.rows() / 2, frames[0].features.cols());
+  std::array halves{empty, empty};
+  for (std::size_t frame = 0; frame < frames.size(); ++frame)
+    halves.at(frame / kFramesInHalf).add(frames[frame]);
+  const std::array signatures{halves[0].signature(), halves[1].signature()};
+  const float shared = signatures[0].dot(signatures[1]);
+  if (shared < std::pow(kFaintStrength * kFramesInHalf, 2.F)) return {};
+  return Segment{std::move(halves[0] += halves[1]), signatures[0] + signatures[1], shared};
+}
+
+void PlaceFinder::add(const Segment& segment) {
   const Eigen::Index last = size();
   products_.conservativeResize(last + 1, last + 1);
   for (Eigen::Index other = 0; other < last; ++other)
-    products_(last, other) = products_(other, last) = signature.dot(clusters_[other].signature);
-  products_(last, last) = 4 * shared;
-  clusters_.push_back({std::move(first_half), signature, 1});
+    products_(last, other) = products_(other, last) = segment.signature.dot(clusters_[other].signature);
+  products_(last, last) = 4 * segment.shared;
+  clusters_.push_back({segment.sum, segment.signature, 1});
   if (size() <= kMaxClusters || merge_nearest(kSamePlaceWhenFull)) return;
   Eigen::Index weakest = 0;
   products_.diagonal().head(last).minCoeff(&weakest);

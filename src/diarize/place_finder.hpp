@@ -13,11 +13,17 @@ namespace earshot::diarize {
 /// speaker.
 class PlaceFinder {
  public:
-  /// Half a second in all.
-  static constexpr int kFramesInHalf = 8;
+  /// Half a second of sound from one place.
+  struct Segment {
+    Scatter sum;
+    Eigen::VectorXf signature;
+    float shared;  ///< The product of its halves' signatures. The rest of their size is chance.
 
-  /// Takes the halves of a segment. What they share is sound from one place, and the rest is chance.
-  void add(Scatter first_half, const Scatter& second_half);
+    /// From `kFramesTogether` frames; none if they hold no such sound.
+    static std::optional<Segment> of(std::span<const Observation> frames);
+  };
+
+  void add(const Segment& segment);
 
   /// The clear places, the busiest first. With a count, up to that many, clear or not.
   std::vector<Watson> places(std::optional<int> count);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "diarize/features.hpp"
+#include "diarize/bin_analyzer.hpp"
 
 namespace earshot::diarize {
 

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "diarize/frame_sample.hpp"
 #include "diarize/hermitian.hpp"
 
 namespace earshot::diarize {
@@ -35,10 +36,16 @@ float concentration_for(double eigenvalue, int microphones) {
 
 }  // namespace
 
-void Background::add(AudioSource& recording, BinPicker& picker, const Progress& progress) {
+void Background::add(AudioSource& recording, const BinAnalyzer& analyzer, int threads,
+                     const Progress& progress) {
+  const StftShape shape = stft_for(recording.format().sample_rate_hz);
+  const std::int64_t stride = FrameSample::final_stride(recording.frames().value_or(0) / shape.hop);
   FrameSample sample;
-  read_frames(recording, stft_for(recording.format().sample_rate_hz), progress,
-              [&](Spectrum spectrum) { sample.add(picker(spectrum)); });
+  read_frames(recording, {shape}, threads, progress, [&](const Frames& frames) -> HandOn {
+    return [&sample, observed = analyzer(frames, stride)] {
+      for (const Features& vectors : observed) sample.add(vectors);
+    };
+  });
   const Features& first = sample.frames().front();
   sums_.resize(first.cols(), Eigen::MatrixXcf::Zero(first.rows() / 2, first.rows() / 2));
   std::vector<const Features*> sounding;
@@ -46,8 +53,11 @@ void Background::add(AudioSource& recording, BinPicker& picker, const Progress& 
     if (!frame.isZero(0)) sounding.push_back(&frame);
   }
   Eigen::ArrayXXf levels(sounding.size(), first.cols());
-  for (Eigen::Index frame = 0; frame < levels.rows(); ++frame)
-    levels.row(frame) = (sounding[frame]->colwise().squaredNorm().array() + 1e-30F).log();
+  for (Eigen::Index frame = 0; frame < levels.rows(); ++frame) {
+    Eigen::RowVectorXf power = Eigen::RowVectorXf::Constant(first.cols(), 1e-30F);
+    for (const auto part : sounding[frame]->rowwise()) power += part.cwiseAbs2();
+    levels.row(frame) = power.array().log().eval();
+  }
   std::vector<Eigen::Index> order(sounding.size());
   const auto quiet = static_cast<std::ptrdiff_t>(kQuietShare * static_cast<float>(order.size()));
   for (Eigen::Index bin = 0; bin < first.cols(); ++bin) {
@@ -57,10 +67,12 @@ void Background::add(AudioSource& recording, BinPicker& picker, const Progress& 
     std::iota(order.begin(), order.end(), 0);
     std::ranges::nth_element(order, order.begin() + quiet, {},
                              [&](Eigen::Index frame) { return around[frame]; });
-    for (const Eigen::Index frame : std::span(order).first(quiet)) {
-      const Eigen::VectorXcf vector = vector_at(*sounding[frame], bin);
-      sums_[bin].noalias() += vector * vector.adjoint();
-    }
+    Eigen::MatrixXf parts(first.rows(), quiet);
+    for (Eigen::Index index = 0; index < quiet; ++index) parts.col(index) = sounding[order[index]]->col(bin);
+    const Eigen::MatrixXf products = parts * parts.transpose();
+    const Eigen::Index half = first.rows() / 2;
+    sums_[bin].real() += products.topLeftCorner(half, half) + products.bottomRightCorner(half, half);
+    sums_[bin].imag() += products.bottomLeftCorner(half, half) - products.topRightCorner(half, half);
   }
   frames_ += static_cast<float>(quiet);
 }
@@ -81,10 +93,11 @@ Scatter::Scatter(Eigen::Index microphones, Eigen::Index bins)
       entries_(Matrix::Zero(microphones * microphones, bins)),
       weights_(Eigen::RowVectorXf::Zero(bins)) {}
 
-void Scatter::add(const Features& features, const Eigen::RowVectorXf& power) {
+void Scatter::add(const Observation& frame) {
+  const Features& features = frame.features;
   const auto microphones = static_cast<float>(microphones_);
   const Eigen::Array<float, 1, Eigen::Dynamic> weights =
-      power.array() / (power.array() + kHalfWeightSnr * microphones);
+      frame.power.array() / (frame.power.array() + kHalfWeightSnr * microphones);
   const auto real = [&](Eigen::Index microphone) { return features.row(microphone).array(); };
   const auto imaginary = [&](Eigen::Index microphone) {
     return features.row(microphones_ + microphone).array();
@@ -111,10 +124,16 @@ Scatter& Scatter::operator+=(const Scatter& other) {
 
 Eigen::VectorXf Scatter::signature() const {
   constexpr Eigen::Index kSignatureBins = 4;
-  Eigen::MatrixXf groups(entries_.rows(), entries_.cols() / kSignatureBins);
-  for (Eigen::Index group = 0; group < groups.cols(); ++group)
-    groups.col(group) = entries_.middleCols(group * kSignatureBins, kSignatureBins).rowwise().mean();
-  return groups.reshaped() / std::sqrt(static_cast<float>(groups.cols()));
+  const Eigen::Index groups = entries_.cols() / kSignatureBins;
+  const float scale = 1 / (kSignatureBins * std::sqrt(static_cast<float>(groups)));
+  Eigen::VectorXf means(entries_.rows() * groups);
+  for (Eigen::Index entry = 0; entry < entries_.rows(); ++entry) {
+    const float* bins = &entries_(entry, 0);
+    float* to = &means[entry * groups];
+    for (Eigen::Index group = 0; group < groups; ++group, bins += kSignatureBins)
+      to[group] = std::accumulate(bins, bins + kSignatureBins, 0.F) * scale;
+  }
+  return means;
 }
 
 Watson Scatter::fit() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diarize/frames.hpp"
+#include "diarize/bin_analyzer.hpp"
 #include "diarize/watson.hpp"
 
 // The statistics that dictionaries are measured from.
@@ -11,7 +11,7 @@ namespace earshot::diarize {
 class Background {
  public:
   /// Reads a recording from its start.
-  void add(AudioSource& recording, BinPicker& picker, const Progress& progress);
+  void add(AudioSource& recording, const BinAnalyzer& analyzer, int threads, const Progress& progress);
   /// It leaves the noise a power of 1 in each microphone.
   [[nodiscard]] Whitening whitening() const;
 
@@ -26,7 +26,7 @@ class Scatter {
  public:
   Scatter(Eigen::Index microphones, Eigen::Index bins);
 
-  void add(const Features& features, const Eigen::RowVectorXf& power);
+  void add(const Observation& frame);
   Scatter& operator+=(const Scatter& other);
 
   /// What it holds beyond uniform noise, with a squared norm of up to the frames' number squared.

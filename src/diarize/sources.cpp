@@ -56,12 +56,12 @@ bool Sources::has_room(const Seating& seating) const {
   return finds_seats_ && std::ssize(seating.seats_deg) < count_.value_or(kMaxSpeakers);
 }
 
-void Sources::watch(const Eigen::RowVectorXf& power, const std::function<const Likelihoods&()>& likelihoods) {
+void Sources::watch(const Eigen::RowVectorXf& power, const std::function<Directions::ByAzimuth()>& lambda) {
   if (!seating_) return;
   const double steady_s = steadiness_.push(power);
   if (!has_room(*seating_) && steady_s < Steadiness::kMachineS) return;
   SeatFinder& finder = seating_->finder;
-  finder.add(lambda_(likelihoods(), seating_->directions), steady_s);
+  finder.add(lambda(), steady_s);
   if (expects_hum_ || finder.hum().isZero()) return;
   expects_hum_ = true;
   cmm_.expect_noise(seating_->directions.by_class(finder.hum()));
@@ -76,14 +76,15 @@ void Sources::seat_everyone() {
 }
 
 void Sources::seat_newcomer() {
-  if (!seating_ || !has_room(*seating_)) return;
+  if (!looks_for_seats()) return;
   if (const auto seat_deg = seating_->finder.newcomer_deg(seating_->seats_deg))
     add_seat(*seating_, *seat_deg);
 }
 
 const Eigen::VectorXf& Sources::presence(const Likelihoods& likelihoods) {
-  presence_ = seating_ && !uses_cmm_ ? seating_->peaks.presence(lambda_(likelihoods, seating_->directions))
-                                     : cmm_.presence(likelihoods);
+  presence_ = seating_ && !uses_cmm_
+                  ? seating_->peaks.presence(frame_directions(likelihoods, seating_->directions))
+                  : cmm_.presence(likelihoods);
   if (auto speakers = presence_.tail(presence_.size() - 1).array(); uses_cmm_ && speakers.size() > 1)
     speakers = (speakers - kEchoShare * (speakers.sum() - speakers)).max(0.F);
   presence_.segment(1, is_heard_.size()).array() *= is_heard_.array();

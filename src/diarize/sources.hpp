@@ -18,8 +18,10 @@ class Sources {
   /// The names that are known before anyone speaks, from the first source on.
   [[nodiscard]] const std::vector<std::string>& first_names() const { return names_; }
 
-  /// Looks for seats and machines in the next frame. `likelihoods` is called only if they are needed.
-  void watch(const Eigen::RowVectorXf& power, const std::function<const Likelihoods&()>& likelihoods);
+  [[nodiscard]] bool looks_for_seats() const { return seating_ && has_room(*seating_); }
+  /// Looks for seats and machines in the next frame. `lambda` gives its `frame_directions`; unless
+  /// `looks_for_seats()`, it is seldom called.
+  void watch(const Eigen::RowVectorXf& power, const std::function<Directions::ByAzimuth()>& lambda);
   /// After a whole recording has been watched.
   void seat_everyone();
   /// After each frame of a stream has been watched.
@@ -50,7 +52,7 @@ class Sources {
   Cmm cmm_;
   std::optional<Seating> seating_;
   Steadiness steadiness_;
-  DirectionEstimator lambda_;
+
   bool expects_hum_ = false;
   Eigen::VectorXf is_heard_;  ///< 0 for a source that turned out to be a machine.
   Eigen::VectorXf presence_;

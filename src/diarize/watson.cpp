@@ -35,12 +35,13 @@ WatsonTable::WatsonTable(const std::vector<Watson>& classes) : classes_(std::ssi
   }
 }
 
-void WatsonTable::evaluate(const Features& features, Likelihoods& likelihoods, Isa isa) const {
-  likelihoods.resize(features.cols(), classes_ + 1);
+Likelihoods WatsonTable::evaluate(const Features& features, Isa isa) const {
+  Likelihoods likelihoods(features.cols(), classes_ + 1);
   likelihoods.rightCols<1>().setOnes();
   run_kernel<WatsonKernel>(WatsonFrame{features.rows() / 2, features.cols(), classes_, entries_.data(),
                                        features.data(), likelihoods.data()},
                            isa);
+  return likelihoods;
 }
 
 }  // namespace earshot::diarize

@@ -28,7 +28,7 @@ class WatsonTable {
  public:
   explicit WatsonTable(const std::vector<Watson>& classes);
 
-  void evaluate(const Features& features, Likelihoods& likelihoods, Isa isa = best_isa()) const;
+  [[nodiscard]] Likelihoods evaluate(const Features& features, Isa isa = best_isa()) const;
 
  private:
   Eigen::Index classes_;

@@ -1,6 +1,6 @@
 #include "diarize/watson_kernel.hpp"
 
-#include "core/fast_exp.hpp"
+#include "core/fast_math.hpp"
 #include "core/lanes.hpp"
 #include "earshot/diarize/array.hpp"
 
@@ -9,28 +9,55 @@
 namespace earshot::diarize {
 namespace {
 
-/// A group of bins of z, as the pairs whose products with a centroid's sum to the two parts of aᴴz.
+/// A vector of bins of z, as the pairs whose products with a centroid's sum to the two parts of aᴴz.
 struct Observed {
-  std::int16_t for_real[kMaxMicrophones][2 * kGroup];
-  std::int16_t for_imaginary[kMaxMicrophones][2 * kGroup];
+  Ints for_real[kMaxMicrophones];
+  Ints for_imaginary[kMaxMicrophones];
 };
 
 void observe(const WatsonFrame& frame, Index first, Observed& observed) {
-  const Index count = frame.bins - first < kGroup ? frame.bins - first : kGroup;
+  const auto pairs = [](Floats low, Floats high) {
+    return (rounded(low) & 0xFFFF) | (rounded(high) & 0xFFFF) << 16;
+  };
   for (Index microphone = 0; microphone < frame.microphones; ++microphone) {
-    const float* real = frame.features + microphone * frame.bins + first;
-    const float* imaginary = real + frame.microphones * frame.bins;
-    std::int16_t* for_real = observed.for_real[microphone];
-    std::int16_t* for_imaginary = observed.for_imaginary[microphone];
-    const auto put = [&](Index bins) {
-#pragma omp simd
-      for (Index bin = 0; bin < bins; ++bin) {
-        for_real[2 * bin] = to_int16(real[bin] * kUnitLength);
-        for_imaginary[2 * bin] = for_real[2 * bin + 1] = to_int16(imaginary[bin] * kUnitLength);
-        for_imaginary[2 * bin + 1] = static_cast<std::int16_t>(-for_real[2 * bin]);
-      }
-    };
-    count == kGroup ? put(kGroup) : put(count);
+    const float* row = frame.features + microphone * frame.bins + first;
+    const Floats real = load(row, frame.bins - first) * kUnitLength;
+    const Floats imaginary = load(row + frame.microphones * frame.bins, frame.bins - first) * kUnitLength;
+    observed.for_real[microphone] = pairs(real, imaginary);
+    observed.for_imaginary[microphone] = pairs(imaginary, -real);
+  }
+}
+
+/// Several classes go together, so that no sum waits for the last.
+template <int kClasses>
+[[gnu::always_inline]] inline void evaluate(WatsonFrame frame, const Observed& observed, Index first_bin,
+                                            Index first_class) {
+  constexpr float kPerUnit = 1 / (kUnitLength * kUnitLength);
+  constexpr Index kRow = 2L * kGroup;
+  const Index stride = (frame.microphones + 1) * kRow;
+  const std::int16_t* entries =
+      frame.entries + (first_bin / kGroup * frame.classes + first_class) * stride + 2 * (first_bin % kGroup);
+  Ints real[kClasses] = {};
+  Ints imaginary[kClasses] = {};
+  Index microphone = 0;
+  do {
+#pragma GCC unroll 8
+    for (Index index = 0; index < kClasses; ++index) {
+      const auto centroid = load<Ints>(entries + index * stride + microphone * kRow);
+      real[index] = add_products(real[index], centroid, observed.for_real[microphone]);
+      imaginary[index] = add_products(imaginary[index], centroid, observed.for_imaginary[microphone]);
+    }
+  } while (++microphone < frame.microphones);
+#pragma GCC unroll 8
+  for (Index index = 0; index < kClasses; ++index) {
+    const Floats match = to_floats(real[index]) * to_floats(real[index]) +
+                         to_floats(imaginary[index]) * to_floats(imaginary[index]);
+    const auto shape = load<Ints>(entries + index * stride + frame.microphones * kRow);
+    const Floats logarithms =
+        (to_floats(shape & 0xFFFF) * (kPerUnit * kPerUnit) * match - to_floats(shape >> 16)) *
+        (1 / kConcentrationScale);
+    store(fast_exp(logarithms), frame.likelihoods + (first_class + index) * frame.bins + first_bin,
+          frame.bins - first_bin);
   }
 }
 
@@ -38,33 +65,15 @@ void observe(const WatsonFrame& frame, Index first, Observed& observed) {
 
 template <>
 void WatsonKernel<kIsa>::run(const WatsonFrame& frame) {
-  constexpr float kPerUnit = 1 / (kUnitLength * kUnitLength);
-  constexpr Index kRow = 2L * kGroup;
-  Observed observed{};
-  const Index microphones = frame.microphones;
-  const Index stride = (microphones + 1) * kRow;
+  constexpr int kTogether = 4;
+  Observed observed;
   for (Index first = 0; first < frame.bins; first += kLanes) {
-    if (first % kGroup == 0) observe(frame, first, observed);
-    const Index offset = 2 * (first % kGroup);
-    const std::int16_t* entry = frame.entries + first / kGroup * frame.classes * stride + offset;
-    for (Index index = 0; index < frame.classes; ++index, entry += stride) {
-      Ints real{};
-      Ints imaginary{};
-      for (Index microphone = 0; microphone < microphones; ++microphone) {
-        const auto centroid = load<Ints>(entry + microphone * kRow);
-        real = add_products(real, centroid, load<Ints>(observed.for_real[microphone] + offset));
-        imaginary =
-            add_products(imaginary, centroid, load<Ints>(observed.for_imaginary[microphone] + offset));
-      }
-      const Floats match = (to_floats(real) * to_floats(real) + to_floats(imaginary) * to_floats(imaginary)) *
-                           (kPerUnit * kPerUnit);
-      const auto shape = load<Ints>(entry + microphones * kRow);
-      store((to_floats(shape & 0xFFFF) * match - to_floats(shape >> 16)) * (1 / kConcentrationScale),
-            frame.likelihoods + index * frame.bins + first, frame.bins - first);
-    }
+    observe(frame, first, observed);
+    Index index = 0;
+    for (; index + kTogether <= frame.classes; index += kTogether)
+      evaluate<kTogether>(frame, observed, first, index);
+    for (; index < frame.classes; ++index) evaluate<1>(frame, observed, first, index);
   }
-  float* values = frame.likelihoods;
-  for (Index i = 0, count = frame.bins * frame.classes; i < count; ++i) values[i] = fast_exp(values[i]);
 }
 
 }  // namespace earshot::diarize

@@ -1,26 +1,25 @@
 #pragma once
 
-#include <Eigen/Core>
-#include <vector>
+#include "diarize/features.hpp"
 
 namespace earshot::diarize {
-
-/// One frame: a row for each bin, and a column for each microphone.
-using Vectors = Eigen::ArrayXXcf;
 
 /// Each bin's weighted mean of x xᴴ.
 class Covariance {
  public:
   Covariance(Eigen::Index bins, Eigen::Index microphones)
-      : microphones_(microphones), sums_(Eigen::ArrayXXcf::Zero(bins, microphones * (microphones + 1) / 2)) {}
+      : microphones_(microphones), sums_(Matrix::Zero(microphones * microphones, bins)) {}
 
-  void add(const Vectors& frame, float weight);
+  /// The frame may have more bins.
+  void add(const Features& frame, float weight);
   [[nodiscard]] Eigen::MatrixXcf at(Eigen::Index bin) const;
-  [[nodiscard]] Eigen::Index bins() const { return sums_.rows(); }
+  [[nodiscard]] Eigen::Index bins() const { return sums_.cols(); }
 
  private:
   Eigen::Index microphones_;
-  Eigen::ArrayXXcf sums_;  ///< The lower triangle, by rows.
+  /// A row for each entry of the lower triangle: real parts in their places, and imaginary parts in the
+  /// mirrored ones.
+  Matrix sums_;
   float weight_ = 1e-6F;
 };
 
@@ -35,11 +34,17 @@ class WienerFilter {
                const Covariance& noise);
 
   /// The target as the first microphone has it.
-  [[nodiscard]] Eigen::ArrayXcf apply(const Vectors& frame) const;
+  [[nodiscard]] Eigen::ArrayXcf apply(const Features& frame) const;
 
  private:
-  Eigen::ArrayXXcf to_basis_;  ///< Each bin's matrix, flattened by rows.
-  Eigen::ArrayXXcf to_reference_;
+  /// The parts are kept apart, so that arithmetic on a column needs no shuffling.
+  struct Parts {
+    Eigen::ArrayXXf real;
+    Eigen::ArrayXXf imaginary;
+  };
+
+  Parts to_basis_;  ///< Each bin's matrix, flattened by rows.
+  Parts to_reference_;
   /// The diagonals of the target, the noise, and the others if there are any.
   std::vector<Eigen::ArrayXXf> diagonals_;
 };

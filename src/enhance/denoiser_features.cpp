@@ -1,5 +1,6 @@
 #include "enhance/denoiser_features.hpp"
 
+#include "core/fast_math.hpp"
 #include "enhance/powers.hpp"
 
 namespace earshot::enhance {
@@ -23,9 +24,14 @@ void DenoiserFeatures::push(const Bands::Values& power) {
   }
   const float scale = 1 / (level_ + kPowerFloor);
   power_ = power;
-  const Bands::Values logarithms = (power * scale + kDepth).min(1e6F).log();
-  levels_ = 0.25F * logarithms + 0.8F;
-  snrs_ = 0.4F * (logarithms - (tracker_.update(power_) * scale + kDepth).min(1e6F).log());
+  const Eigen::ArrayXf& noise = tracker_.update(power_);
+  const auto logarithm = [scale](float of) { return fast_log(std::min(of * scale + kDepth, 1e6F)); };
+#pragma omp simd
+  for (Eigen::Index band = 0; band < Bands::kCount; ++band) {
+    const float level = logarithm(power[band]);
+    levels_[band] = 0.25F * level + 0.8F;
+    snrs_[band] = 0.4F * (level - logarithm(noise[band]));
+  }
 }
 
 }  // namespace earshot::enhance

@@ -14,6 +14,8 @@ constexpr double kDoubtS = 0.45;
 constexpr float kDoubtWeight = 0.35F;
 /// What the extractor hears on each side of the steps that it decides.
 constexpr Eigen::Index kContextSteps = 20;
+/// This far into a clip's margins, steps are still decided, so that the next clip agrees at the seam.
+constexpr Eigen::Index kSeamSteps = 16;
 /// For a speaker who said too little to be enrolled, and for nobody.
 constexpr float kUnknownVoiceLogit = -0.85F;
 constexpr float kAbsentLogit = -6;
@@ -39,61 +41,78 @@ Matrix claims_on(const Timeline& timeline, const std::vector<std::string>& speak
 
 }  // namespace
 
-Contest::Contest(const Clip& clip, int rate_multiple, const TrackPlan& plan, bool fast) {
-  const Analysis mixture = Analysis::of(clip.samples, rate_multiple);
-  const Eigen::Index steps = mixture.features.rows();
-  claims_ = claims_on(plan.timeline, plan.speakers, clip.start / (kStepSamples * rate_multiple), steps);
+ClipLayout Contest::layout(int rate_multiple) {
+  const std::size_t step_samples = static_cast<std::size_t>(kStepSamples) * rate_multiple;
+  const std::size_t margin = (kFeatureReachSteps + kContextSteps + kSeamSteps) * step_samples;
+  return {margin, margin * (rate_multiple <= 3 ? 12 : 4), margin};
+}
+
+Contest::Contest(const Clip& clip, int rate_multiple, const TrackPlan& plan, bool fast)
+    : wanted_(static_cast<Eigen::Index>(plan.wanted)),
+      masked_(masked_steps(clip, rate_multiple)),
+      claims_(claims_on(plan.timeline, plan.speakers,
+                        clip.start / (Eigen::Index{kStepSamples} * rate_multiple),
+                        frame_count(clip.samples.size(), rate_multiple) / kFramesPerStep)) {
   for (Eigen::Index speaker = 0; speaker < claims_.cols(); ++speaker) {
     const auto known = plan.voices.find(plan.speakers[speaker]);
-    const Voice* voice = known == plan.voices.end() ? nullptr : &known->second;
-    for (const auto& [first, count] : stretches_of(speaker)) {
-      bids_.push_back({speaker, voice, first,
-                       voice != nullptr ? clip_logits(clip.samples, mixture.features, first, count, *voice)
-                                        : Matrix::Constant(count, kStepFeatures, kUnknownVoiceLogit)});
-    }
+    for (const Steps steps :
+         stretches_of(speaker, masked_.widened(kSeamSteps, claims_.rows()), kContextSteps))
+      bids_.push_back({speaker, known == plan.voices.end() ? nullptr : &known->second.impl(), steps});
   }
-  weights_.setConstant(steps, kStepFeatures, 1e-20F);
-  excess_.setZero(steps, kStepFeatures);
+  if (bids_.empty()) return;
+  const Analysis mixture = Analysis::of(clip.samples, rate_multiple, !fast);
   for (Bid& bid : bids_) {
-    const bool refines = !fast && bid.voice != nullptr && bid.voice->impl().model.impl().refiner;
-    bid.masks = refines ? refined_masks(bid.voice->impl().model, mixture.part(bid.first, bid.logits.rows()),
-                                        bid.logits, rivals_of(bid))
-                        : plain_masks(bid.logits);
-    for_each_claim(bid, [&](Eigen::Index step, const Weights& weights, const Excess& excess) {
-      weights_.row(step) += weights.matrix();
-      excess_.row(step) += excess;
-    });
+    bid.logits = bid.voice != nullptr
+                     ? clip_logits(clip.samples, mixture.features, bid.steps, *bid.voice)
+                     : Matrix::Constant(bid.steps.count(), kStepFeatures, kUnknownVoiceLogit);
+  }
+  for (Bid& bid : bids_) {
+    bid.masks = plain_masks(bid.logits);
+    if (!fast && bid.voice != nullptr && bid.voice->model.impl().networks->refiner) refine_bid(bid, mixture);
   }
 }
 
-ComplexArray Contest::masks_of(Eigen::Index speaker) const {
-  ComplexArray masks = (claims_.col(speaker).array() > 0)
-                           .cast<float>()
-                           .cast<std::complex<float>>()
-                           .replicate(1, kStepFeatures);
+std::optional<StepMasks> Contest::masks_at(Eigen::Index speaker, Eigen::Index step) const {
+  using Weights = Eigen::Array<float, 1, kStepFeatures>;
+  if (claims_(step, speaker) <= 0) return {};
+  const float fade = std::min(claims_.row(step).sum() * (2 / kDoubtWeight), 1.F);
+  if (!is_contested(step, speaker)) return StepMasks::Constant(fade);
+  // Each mask is split into its part from 0 to 1 and the excess, and both are scaled by the claim.
+  Weights own_weights = Weights::Zero();
+  Weights all_weights = Weights::Constant(1e-20F);
+  StepMasks own_excess = StepMasks::Zero();
+  StepMasks all_excess = StepMasks::Zero();
   for (const Bid& bid : bids_) {
+    const float claim = claims_(step, bid.speaker);
+    if (claim <= 0 || !bid.steps.has(step)) continue;
+    const StepMasks masks = bid.masks.row(step - bid.steps.first);
+    const Weights share = masks.real().max(0.F).min(1.F);
+    const Weights weights = claim * (share + 1e-3F);
+    const StepMasks excess = claim * (masks - share);
+    all_weights += weights;
+    all_excess += excess;
     if (bid.speaker != speaker) continue;
-    for_each_claim(bid, [&](Eigen::Index step, const Weights& weights, const Excess& excess) {
-      masks.row(step) = excess + (1.F - excess_.row(step)) * (weights / weights_.row(step).array());
-    });
+    own_weights = weights;
+    own_excess = excess;
   }
-  for (Eigen::Index step = 0; step < masks.rows(); ++step)
-    masks.row(step) *= std::min(claims_.row(step).sum() * (2 / kDoubtWeight), 1.F);
-  return masks;
+  return StepMasks(fade * (own_excess + (1.F - all_excess) * (own_weights / all_weights)));
 }
 
 bool Contest::is_contested(Eigen::Index step, Eigen::Index speaker) const {
   return claims_(step, speaker) > 0 && (claims_.row(step).array() > 0).count() > 1;
 }
 
-std::vector<std::pair<Eigen::Index, Eigen::Index>> Contest::stretches_of(Eigen::Index speaker) const {
-  std::vector<std::pair<Eigen::Index, Eigen::Index>> stretches;
-  for (Eigen::Index step = 0; step < claims_.rows(); ++step) {
-    if (!is_contested(step, speaker)) continue;
-    const Eigen::Index first = std::max<Eigen::Index>(step - kContextSteps, 0);
-    if (stretches.empty() || first > stretches.back().first + stretches.back().second)
-      stretches.emplace_back(first, 0);
-    stretches.back().second = std::min(step + 1 + kContextSteps, claims_.rows()) - stretches.back().first;
+bool Contest::needs_deciding(Eigen::Index step, Eigen::Index speaker) const {
+  return is_contested(step, speaker) && claims_.row(step).head(wanted_).maxCoeff() > 0;
+}
+
+std::vector<Steps> Contest::stretches_of(Eigen::Index speaker, Steps within, Eigen::Index context) const {
+  std::vector<Steps> stretches;
+  for (Eigen::Index step = within.first; step < within.end; ++step) {
+    if (!needs_deciding(step, speaker)) continue;
+    const Steps heard = Steps{step, step + 1}.widened(context, claims_.rows());
+    if (stretches.empty() || heard.first > stretches.back().end) stretches.push_back(heard);
+    stretches.back().end = heard.end;
   }
   return stretches;
 }
@@ -102,24 +121,23 @@ Matrix Contest::rivals_of(const Bid& bid) const {
   Matrix rivals = Matrix::Constant(bid.logits.rows(), kStepFeatures, kAbsentLogit);
   for (const Bid& other : bids_) {
     if (other.speaker == bid.speaker) continue;
-    for (auto step = std::max(bid.first, other.first); step < std::min(bid.end(), other.end()); ++step) {
+    for (auto step = std::max(bid.steps.first, other.steps.first);
+         step < std::min(bid.steps.end, other.steps.end); ++step) {
       if (is_contested(step, bid.speaker) && claims_(step, other.speaker) <= 0) continue;
-      rivals.row(step - bid.first) =
-          rivals.row(step - bid.first).cwiseMax(other.logits.row(step - other.first));
+      rivals.row(step - bid.steps.first) =
+          rivals.row(step - bid.steps.first).cwiseMax(other.logits.row(step - other.steps.first));
     }
   }
   return rivals;
 }
 
-void Contest::for_each_claim(
-    const Bid& bid, const std::function<void(Eigen::Index, const Weights&, const Excess&)>& take) const {
-  for (Eigen::Index step = bid.first; step < bid.end(); ++step) {
-    if (!is_contested(step, bid.speaker)) continue;
-    const Excess masks = bid.masks.row(step - bid.first);
-    const Weights share = masks.real().max(0.F).min(1.F);
-    const float claim = claims_(step, bid.speaker);
-    take(step, claim * (share + 1e-3F), claim * (masks - share));
-  }
+void Contest::refine_bid(Bid& bid, const Analysis& mixture) const {
+  const Matrix rivals = rivals_of(bid);
+  const Eigen::Index first = bid.steps.first;
+  const Patches patches(mixture, bid.logits, rivals, first);
+  for (const Steps steps :
+       stretches_of(bid.speaker, {std::max(first, masked_.first), std::min(bid.steps.end, masked_.end)}, 0))
+    refine(bid.voice->model.impl(), patches, {steps.first - first, steps.end - first}, bid.masks);
 }
 
 }  // namespace earshot::extract

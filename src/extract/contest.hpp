@@ -1,7 +1,8 @@
 #pragma once
 
 #include "extract/clip.hpp"
-#include "extract/features.hpp"
+#include "extract/masking.hpp"
+#include "extract/patches.hpp"
 #include "extract/tracks.hpp"
 
 namespace earshot::extract {
@@ -9,41 +10,39 @@ namespace earshot::extract {
 /// Each speaker's claims on a clip, and what the extractor makes of the steps that several claim.
 class Contest {
  public:
+  static ClipLayout layout(int rate_multiple);
+
   Contest(const Clip& clip, int rate_multiple, const TrackPlan& plan, bool fast);
 
-  [[nodiscard]] bool includes(Eigen::Index speaker) const { return claims_.col(speaker).maxCoeff() > 0; }
-
-  /// All speakers' masks sum to 1, so the tracks add up to the mixture, until all claims fade.
-  [[nodiscard]] ComplexArray masks_of(Eigen::Index speaker) const;
+  /// For a wanted speaker, in the clip's `masked_steps`. All speakers' masks sum to 1, so the tracks add up
+  /// to the mixture, until all claims fade.
+  [[nodiscard]] std::optional<StepMasks> masks_at(Eigen::Index speaker, Eigen::Index step) const;
 
  private:
-  using Weights = Eigen::Array<float, 1, kStepFeatures>;
-  using Excess = Eigen::Array<std::complex<float>, 1, kStepFeatures>;
-
   /// The extractor's view of one speaker, over some contested steps and their context.
   struct Bid {
     Eigen::Index speaker;
-    const Voice* voice;
-    Eigen::Index first;
+    const Voice::Impl* voice;
+    Steps steps;
     Matrix logits;
     ComplexArray masks;
-
-    [[nodiscard]] Eigen::Index end() const { return first + logits.rows(); }
   };
 
   [[nodiscard]] bool is_contested(Eigen::Index step, Eigen::Index speaker) const;
-  /// The first step and the length of each of a speaker's bids. They do not overlap.
-  [[nodiscard]] std::vector<std::pair<Eigen::Index, Eigen::Index>> stretches_of(Eigen::Index speaker) const;
+  /// Whether it is contested, and a wanted track depends on the outcome.
+  [[nodiscard]] bool needs_deciding(Eigen::Index step, Eigen::Index speaker) const;
+  /// A speaker's steps that need deciding among `within`, with `context` more on each side. They do not
+  /// overlap.
+  [[nodiscard]] std::vector<Steps> stretches_of(Eigen::Index speaker, Steps within,
+                                                Eigen::Index context) const;
   /// In each band, the logit of whichever other speaker wants it most.
   [[nodiscard]] Matrix rivals_of(const Bid& bid) const;
-  /// Splits each contested step's masks into their part from 0 to 1 and the excess, both scaled by the claim.
-  void for_each_claim(const Bid& bid,
-                      const std::function<void(Eigen::Index, const Weights&, const Excess&)>& take) const;
+  void refine_bid(Bid& bid, const Analysis& mixture) const;
 
+  Eigen::Index wanted_;
+  Steps masked_;
   Matrix claims_;
   std::vector<Bid> bids_;
-  Matrix weights_;  ///< Of all bids together, as is `excess_`.
-  ComplexArray excess_;
 };
 
 }  // namespace earshot::extract

@@ -19,7 +19,7 @@ constexpr std::array<std::array<float, 2>, 12> kTypicalSpeech{{{0, -12},
                                                                {4000, -23},
                                                                {5000, -28},
                                                                {8001, -37}}};
-constexpr float kCompression = 0.15F;
+
 /// Raising a band by more would only raise its noise.
 constexpr float kMaxGainDb = 12;
 /// Finer detail than this, on the mel-like scale below, belongs to the voices.
@@ -38,9 +38,11 @@ void Equaliser::add(const Eigen::Ref<const Matrix>& powers) {
   const Eigen::ArrayXf levels = powers.rowwise().sum();
   const float loud = 0.2F * levels.sum() / static_cast<float>(levels.size());
   for (Eigen::Index frame = 0; frame < powers.rows(); ++frame) {
-    if (levels[frame] > loud)
-      sum_ +=
-          ((powers.row(frame).array() / levels[frame] + 1e-12F).log() * kCompression).exp().cast<double>();
+    if (levels[frame] <= loud) continue;
+    const float* power = powers.row(frame).data();
+    const float scale = 1 / levels[frame];
+#pragma omp simd
+    for (int band = 0; band < kBands; ++band) sum_[band] += compressed(power[band] * scale + 1e-12F);
   }
 }
 
@@ -49,7 +51,7 @@ Equaliser& Equaliser::operator+=(const Equaliser& other) {
   return *this;
 }
 
-Matrix Equaliser::features(const Matrix& powers) const {
+Equaliser::Gains Equaliser::gains() const {
   Bands widths;
   Bands hz;
   sum_into_bands(Eigen::ArrayXf::Ones(kFraming.bins()), as_span(widths));
@@ -63,8 +65,12 @@ Matrix Equaliser::features(const Matrix& powers) const {
     return (weights * lacking_db).sum() / weights.sum();
   });
   gains_db -= gains_db.segment(8, 192).mean();
-  return spectral_features(powers.array().rowwise() *
-                           Eigen::pow(10.F, gains_db.min(kMaxGainDb).max(-kMaxGainDb) / 10));
+  return Eigen::pow(10.F, gains_db.min(kMaxGainDb).max(-kMaxGainDb) / 10);
+}
+
+Matrix equalised_features(Matrix powers, const Equaliser::Gains& gains) {
+  powers.array().rowwise() *= gains;
+  return spectral_features(powers);
 }
 
 }  // namespace earshot::extract

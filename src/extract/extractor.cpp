@@ -5,8 +5,8 @@
 #include "core/stages.hpp"
 #include "extract/clip.hpp"
 #include "extract/model.hpp"
-#include "extract/track_output.hpp"
 #include "extract/tracks.hpp"
+#include "extract/write_clips.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -19,20 +19,19 @@ constexpr double kMaxOverlapShare = 0.42;
 /// A speaker who is this nearly as like the enrolment as the best one is the same person.
 constexpr float kSameVoiceMargin = 0.15F;
 
+TrackSink only_track(const AudioSink& sink) {
+  return [&sink](std::size_t /*track*/, std::span<const float> samples) { sink(samples); };
+}
+
 void extract_throughout(AudioSource& mixture, const Voice& voice, const AudioSink& sink,
                         const Options& options, const Progress& progress) {
-  const int rate_hz = mixture.format().checked().sample_rate_hz;
-  const ClipLayout layout = clip_layout(voice.impl().model, rate_hz);
-  TrackOutput output(layout.rate_multiple, rate_hz, sink);
-  const auto work = [&](const Clip& clip) -> std::function<void()> {
-    return [&output, lead = clip.lead, kept = clip.kept,
-            samples = extract_clip(clip.samples, layout.rate_multiple, voice, options.fast)] {
-      output.push(std::span(samples).subspan(lead, kept));
-    };
-  };
-  for_each_clip(mixture, layout, options.threads, work, progress,
-                [&](std::int64_t frames) { output.end_at(frames); });
-  output.finish();
+  const Model::Impl& model = voice.impl().model.impl();
+  const int multiple = rate_multiple_for(model, mixture.format().checked().sample_rate_hz);
+  write_clips(
+      mixture, {multiple, clip_layout(model, multiple), 1, options.threads}, only_track(sink), progress,
+      [&](const Clip& clip) {
+        return std::vector<std::vector<float>>{extract_clip(clip, multiple, voice.impl(), options.fast)};
+      });
 }
 
 bool is_conversation(const Timeline& timeline) {
@@ -56,7 +55,7 @@ bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const A
   Timeline timeline =
       find_speakers(mixture, {.model = model, .threads = options.threads}, stage(progress, 0, 0.3));
   if (!is_conversation(timeline)) return false;
-  const Voices voices = estimate_voices(mixture, timeline, model, stage(progress, 0.3, 0.4));
+  const Voices voices = estimate_voices(mixture, timeline, model, stage(progress, 0.3, 0.4), options.threads);
   const auto matches = name_speakers(timeline, voices, {{"wanted", voice}});
   if (matches.empty()) return false;
   // One person may have been taken for two, and none of their speech may be lost.
@@ -67,10 +66,7 @@ bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const A
   }
   std::vector<std::string> speakers = speakers_of(timeline);
   std::iter_swap(speakers.begin(), std::ranges::find(speakers, best));
-  write_tracks(
-      mixture, {timeline, voices, speakers, 1},
-      [&](std::size_t /*speaker*/, std::span<const float> samples) { sink(samples); }, options,
-      stage(progress, 0.4, 1));
+  write_tracks(mixture, {timeline, voices, speakers, 1}, only_track(sink), options, stage(progress, 0.4, 1));
   return true;
 }
 

@@ -9,15 +9,6 @@ constexpr int kCoarseBands = kBands - kFineBands;
 constexpr int kCoarseWidth = 5;
 constexpr int kBandedBins = kFineBands + kCoarseBands * kCoarseWidth;
 
-constexpr float kCompression = 0.15F;
-
-/// Unit vectors in which the loud harmonics count most.
-Matrix directions(const Matrix& features) {
-  Matrix frames = (by_frame(features).array() + kTypicalFeature).square();
-  for (auto frame : frames.rowwise()) frame /= frame.norm() + 1e-9F;
-  return frames;
-}
-
 }  // namespace
 
 Eigen::Index frame_count(std::size_t samples, int rate_multiple) {
@@ -35,9 +26,8 @@ void sum_into_bands(const Eigen::ArrayXf& bins, std::span<float> bands) {
 
 void spread_over_bins(std::span<const std::complex<float>> bands, Eigen::ArrayXcf& bins) {
   bins.head(kFineBands) = as_array(bands).head(kFineBands);
-  for (int band = 0; band < kCoarseBands; ++band) {
-    bins.segment<kCoarseWidth>(kFineBands + band * kCoarseWidth) = bands[kFineBands + band];
-  }
+  for (int band = 0; band < kCoarseBands; ++band)
+    std::fill_n(&bins[kFineBands + band * kCoarseWidth], kCoarseWidth, bands[kFineBands + band]);
   bins.tail(bins.size() - kBandedBins) = as_array(bands).tail(kBandedBins / 2 / kCoarseWidth).real().mean();
 }
 
@@ -63,7 +53,7 @@ Matrix band_powers(std::span<const float> samples, int rate_multiple, ComplexArr
   Eigen::ArrayXf bins(kFraming.bins());
   Eigen::Index frame = 0;
   const auto on_frame = [&](Spectrum spectrum) {
-    bins = as_array(spectrum).head(kFraming.bins()).abs2();
+    for (int bin = 0; bin < kFraming.bins(); ++bin) bins[bin] = std::norm(spectrum[bin]);
     if (fine != nullptr) fine->row(frame) = as_array(spectrum).head(kFineBands);
     sum_into_bands(bins, as_span(powers).subspan(kBands * frame++, kBands));
   };
@@ -81,8 +71,10 @@ Matrix spectral_features(const Matrix& powers) {
     const Eigen::Index first = std::max<Eigen::Index>(frame - kLevelReachFrames, 0);
     const Eigen::Index end = std::min(frame + kLevelReachFrames + 1, powers.rows());
     const float level = frame_power.segment(first, end - first).mean() + 1e-20F;
-    const auto relative = powers.row(frame).array() * (1 / level) + 1e-8F;
-    frames.row(frame) = (relative.log() * kCompression).exp() - kTypicalFeature;
+    const float* from = &powers(frame, 0);
+    float* to = &frames(frame, 0);
+    for (int band = 0; band < kBands; ++band)
+      to[band] = compressed(from[band] * (1 / level) + 1e-8F) - kTypicalFeature;
   }
   return features;
 }
@@ -90,22 +82,14 @@ Matrix spectral_features(const Matrix& powers) {
 Matrix masked_features(const Matrix& features, const Matrix& logits) {
   constexpr float kSharpness = 2;
   constexpr float kShareOfPower = 0.4F;  // that one of two voices keeps
-  const auto log_gains = -(1 + (-kSharpness * logits.array()).min(30.F).exp()).log();
-  return (features.array() + kTypicalFeature) *
-             ((2 * log_gains - std::log(kShareOfPower)) * kCompression).exp() -
-         kTypicalFeature;
-}
-
-Matrix enrolment_cue(const Matrix& mixture, const Matrix& enrolment) {
-  constexpr float kSharpness = 60;
-  Matrix likeness = directions(mixture) * directions(enrolment).transpose();
-  for (auto row : likeness.rowwise()) {
-    row = ((row.array() - row.maxCoeff()) * kSharpness).exp();
-    row /= row.sum();
+  Matrix masked(features.rows(), features.cols());
+#pragma omp simd
+  for (Eigen::Index i = 0; i < masked.size(); ++i) {
+    const float gain = fast_logistic(std::max(kSharpness * logits(i), -30.F));
+    masked(i) =
+        (features(i) + kTypicalFeature) * compressed(gain * gain * (1 / kShareOfPower)) - kTypicalFeature;
   }
-  Matrix cue(mixture.rows(), kStepFeatures);
-  Eigen::Map<Matrix>(cue.data(), likeness.rows(), kBands).noalias() = likeness * by_frame(enrolment);
-  return cue;
+  return masked;
 }
 
 Matrix waveform_frames(std::span<const float> samples) {

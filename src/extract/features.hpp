@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/arrays.hpp"
+#include "core/fast_math.hpp"
 #include "earshot/core/stft.hpp"
 
 // What the networks see. Training and inference both call these.
@@ -22,6 +23,10 @@ inline constexpr int kFineBands = 192;
 /// A network takes two frames a step, which halves its work.
 inline constexpr int kFramesPerStep = 2;
 inline constexpr int kStepFeatures = kFramesPerStep * kBands;
+inline constexpr float kCompression = 0.15F;
+[[gnu::always_inline]] inline float compressed(float power) {
+  return fast_exp(kCompression * fast_log(power));
+}
 /// Features are compressed powers less this, which centres them.
 inline constexpr float kTypicalFeature = 0.5F;
 /// Features are relative to the mean power of this many frames each way: 1.5 s.
@@ -42,6 +47,19 @@ constexpr StftShape stft_at(int rate_multiple) {
 
 inline constexpr int kStepSamples = kFramesPerStep * kFraming.hop;
 inline constexpr double kStepS = static_cast<double>(kStepSamples) / kRateHz;
+
+/// Consecutive steps.
+struct Steps {
+  Eigen::Index first = 0;
+  Eigen::Index end = 0;
+
+  [[nodiscard]] Eigen::Index count() const { return end - first; }
+  [[nodiscard]] bool has(Eigen::Index step) const { return step >= first && step < end; }
+  /// With `reach` more on each side, but within the first `all`.
+  [[nodiscard]] Steps widened(Eigen::Index reach, Eigen::Index all) const {
+    return {std::max<Eigen::Index>(first - reach, 0), std::min(end + reach, all)};
+  }
+};
 
 /// When a step starts. Its frames are centred in it, so the first starts before the audio does.
 constexpr double start_of_step_s(std::int64_t step) {
@@ -72,12 +90,9 @@ Matrix spectral_features(const Matrix& powers);
 Matrix masked_features(const Matrix& features, const Matrix& logits);
 
 /// Values in the layout of the features, with a row for each frame.
-inline Eigen::Map<const Matrix> by_frame(const Matrix& steps) {
+inline Eigen::Map<const Matrix> by_frame(const Eigen::Ref<const Matrix>& steps) {
   return {steps.data(), steps.size() / kBands, kBands};
 }
-
-/// Rebuilds each frame of the mixture's features from the enrolment's frames that are most like it.
-Matrix enrolment_cue(const Matrix& mixture, const Matrix& enrolment);
 
 /// A row for each stride, of the samples from there on that the longest filter covers.
 Matrix waveform_frames(std::span<const float> samples);

@@ -3,18 +3,12 @@
 
 #include "core/denormals.hpp"
 #include "earshot/extract/conversation.hpp"
-#include "extract/clip_stream.hpp"
-#include "extract/equaliser.hpp"
 #include "extract/model.hpp"
+#include "extract/turn_embeddings.hpp"
 
 namespace earshot::extract {
 namespace {
 
-/// Of a turn, the longest overlap-free stretch is heard, within these limits.
-constexpr double kMinHeardS = 1;
-constexpr double kMaxHeardS = 7;
-/// The recording's colour is known well enough from this many stretches, which wait for it.
-constexpr std::size_t kColourWindows = 60;
 /// A seat is split, or two are joined, only on this much speech from each side.
 constexpr float kMinEvidenceS = 5;
 constexpr float kOtherPersonSimilarity = 0.5F;
@@ -22,53 +16,6 @@ constexpr float kMovedPersonSimilarity = 0.8F;
 /// Seats that take turns more often than this are two people who sound alike, short of this cosine.
 constexpr int kMaxMoves = 2;
 constexpr float kCertainCosine = 0.9F;
-
-/// A row for each turn: its unit embedding times the seconds heard, or zeros.
-Matrix embed_turns(AudioSource& recording, const Timeline& timeline, const Model& model,
-                   const Progress& progress) {
-  const Timeline alone = overlap_free(timeline);
-  std::map<std::int64_t, std::pair<std::size_t, Eigen::Index>> windows;  // by start: the length and the turn
-  for (Eigen::Index index = 0; index < std::ssize(timeline); ++index) {
-    const Turn& turn = timeline[index];
-    const auto within =
-        std::ranges::subrange(std::ranges::lower_bound(alone, turn.start_s, {}, &Turn::start_s),
-                              std::ranges::lower_bound(alone, turn.end_s, {}, &Turn::start_s));
-    const auto length_s = [](const Turn& stretch) { return stretch.end_s - stretch.start_s; };
-    const auto longest = std::ranges::max_element(within, {}, length_s);
-    if (within.empty() || length_s(*longest) < kMinHeardS) continue;
-    windows[std::llround(longest->start_s * kRateHz)] = {
-        std::llround(std::min(length_s(*longest), kMaxHeardS) * kRateHz) - 1, index};
-  }
-  Matrix embeddings = Matrix::Zero(std::ssize(timeline), model.impl().embedding_size);
-  Equaliser equaliser;
-  std::size_t heard = 0;
-  std::map<Eigen::Index, Matrix> waiting;
-  const auto embed_waiting = [&] {
-    for (const auto& [turn, powers] : std::exchange(waiting, {}))
-      embeddings.row(turn) = model.impl().encoder(equaliser.features(powers)).normalized() *
-                             (static_cast<double>(powers.rows()) * kStepS / kFramesPerStep);
-  };
-  std::vector<float> samples;
-  std::int64_t position = 0;
-  const auto collect = [&](std::span<const float> block) {
-    for (; !windows.empty(); windows.erase(windows.begin())) {
-      const auto [length, turn] = windows.begin()->second;
-      const auto rest =
-          block.subspan(std::clamp<std::int64_t>(windows.begin()->first - position, 0, std::ssize(block)));
-      append_to(samples)(rest.first(std::min(rest.size(), length - samples.size())));
-      if (samples.size() < length) break;
-      waiting[turn] = band_powers(samples);
-      if (++heard <= kColourWindows) equaliser.add(waiting[turn]);
-      if (heard >= kColourWindows) embed_waiting();
-      samples.clear();
-    }
-    position += std::ssize(block);
-  };
-  recording.rewind();
-  drain_mono(recording, kRateHz, collect, progress, {});
-  embed_waiting();
-  return embeddings;
-}
 
 /// Turns that are taken for one person's.
 struct Group {
@@ -149,10 +96,10 @@ bool join_one_pair(std::vector<Group>& groups, const Matrix& embeddings, const T
 }  // namespace
 
 std::vector<int> identify_turns(AudioSource& recording, const Timeline& timeline, const Model& model,
-                                const Progress& progress) {
+                                const Progress& progress, int threads) {
   const FlushDenormals flush;
   const std::vector<std::string> seats = checked_speakers(timeline);
-  const Matrix embeddings = embed_turns(recording, timeline, model, progress);
+  const Matrix embeddings = embed_turns(recording, timeline, model, progress, threads);
   std::vector<Group> groups(seats.size());
   for (Eigen::Index turn = 0; turn < std::ssize(timeline); ++turn)
     groups[std::ranges::find(seats, timeline[turn].speaker) - seats.begin()].add(turn, embeddings);

@@ -12,18 +12,15 @@ inline constexpr int kRestSteps = 16;
 inline constexpr int kRestReachSteps = 96;
 
 /// The first pass: the logits of a voice's share of each band.
-Matrix voice_logits(const Model& model, const Matrix& features, const Cues& voice);
+Matrix voice_logits(const Model::Impl& model, const Matrix& features, const Cues& voice);
 
 /// The masks of the first pass alone.
-inline ComplexArray plain_masks(const Matrix& logits) {
-  return logits.array().logistic().eval().cast<std::complex<float>>();
-}
+ComplexArray plain_masks(const Matrix& logits);
 
 /// The second pass, for when the rival is not known: whoever the first pass left out is enrolled from that.
-Matrix rest_logits(const Model& model, const Matrix& features, const Matrix& logits);
+Matrix rest_logits(const Model::Impl& model, const Matrix& features, const Matrix& logits);
 
-/// The third pass: complex masks for the voice. The model must have a refiner.
-ComplexArray refined_masks(const Model& model, const Analysis& mixture, const Matrix& logits,
-                           const Matrix& rival_logits);
+/// The third pass: puts complex masks for the voice in some steps of `masks`. The model must have a refiner.
+void refine(const Model::Impl& model, const Patches& patches, Steps steps, ComplexArray& masks);
 
 }  // namespace earshot::extract

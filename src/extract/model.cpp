@@ -30,14 +30,20 @@ Model::Impl::Impl(nn::WeightFile file)
     : shape(ExtractorShape::read(file)),
       embedding_size(EncoderShape::read(file).embedding),
       encoder(file, EncoderShape::read(file)),
-      network(make_network<MaskBackend>(file, shape, embedding_size)) {
-  if (shape.front_end == FrontEnd::kStft && RefinerShape::is_in(file))
-    refiner.emplace(file, RefinerShape::read(file));
-}
+      networks([this, rest = std::make_shared<nn::WeightFile>(std::move(file))] {
+        MaskNetworks made{make_network<MaskBackend>(*rest, shape, embedding_size)};
+        if (shape.front_end == FrontEnd::kStft && RefinerShape::is_in(*rest))
+          made.refiner.emplace(*rest, RefinerShape::read(*rest));
+        return made;
+      }) {}
 
 Model::Model() : impl_(built_in()) {}
 
-Model::Model(const std::filesystem::path& path)
-    : impl_(naming(path, [&] { return load(nn::WeightFile::read(path)); })) {}
+Model::Model(const std::filesystem::path& path) {
+  naming(path, [&] {
+    impl_ = load(nn::WeightFile::read(path));
+    *impl_->networks;  // so that a fault shows now
+  });
+}
 
 }  // namespace earshot::extract

@@ -2,7 +2,9 @@
 
 #include <optional>
 
+#include "core/lazy.hpp"
 #include "earshot/extract/extractor.hpp"
+#include "extract/cue.hpp"
 #include "extract/networks.hpp"
 #include "extract/refiner_network.hpp"
 #include "extract/speaker_encoder.hpp"
@@ -25,29 +27,36 @@ void check_enrolment_length(double seconds);
 
 using MaskBackend = nn::Coarse<nn::EigenBackend>;
 
+struct MaskNetworks {
+  Network<MaskBackend> extractor;
+  std::optional<RefinerNetwork<MaskBackend>> refiner;  ///< Only ever with the STFT front end.
+};
+
 struct Model::Impl {
   explicit Impl(nn::WeightFile file);
 
   ExtractorShape shape;
   int embedding_size;
   SpeakerEncoder<nn::EigenBackend> encoder;
-  Network<MaskBackend> network;
-  std::optional<RefinerNetwork<MaskBackend>> refiner;  ///< Only ever with the STFT front end.
+  Lazy<MaskNetworks> networks;  ///< Diarization has no need of them.
 };
 
 /// What steers the extractor toward a voice.
 struct Cues {
   Matrix embedding;
-  Matrix reference;  ///< Steps of the enrolment's `spectral_features`, for `enrolment_cue`.
+  Reference reference;
 
   /// From the `band_powers` of an enrolment.
-  static Cues of(const Matrix& powers, const Model& model);
+  static Cues of(const Matrix& powers, const Model::Impl& model);
 };
 
 struct Voice::Impl {
+  /// From the `band_powers` of an enrolment.
+  Impl(Model of_model, const Matrix& powers);
+
   Model model;
   Cues whole;
-  Cues narrow;  ///< Of the telephone band, for a mixture that has no more.
+  Lazy<Cues> narrow;  ///< Of the telephone band, for a mixture that has no more.
 };
 
 }  // namespace earshot::extract

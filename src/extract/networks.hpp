@@ -69,7 +69,7 @@ class SpectralNetwork {
     Tensor draft;   ///< One voice's share. Training lets it be either, which sharpens it sooner.
   };
 
-  /// From `spectral_features` and `enrolment_cue`, in their layout, and one embedding or one for each step.
+  /// From `spectral_features` and `Reference::cue`, in their layout, and one embedding or one for each step.
   Masks operator()(const Tensor& mixture, const Tensor& cue, const Tensor& embedding) const {
     const Tensor loudness = Backend::add(mixture, floor_);
     Tensor steps = cue_.added_to(mixture_(mixture), cue);

@@ -1,13 +1,11 @@
 #include "extract/patches.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numbers>
 
 namespace earshot::extract {
 namespace {
-
-using Bands = Eigen::Array<float, 1, kBands>;
-using Bins = Eigen::Array<std::complex<float>, 1, kFineBands>;
 
 constexpr float kMaxLogit = 12;
 constexpr Eigen::Index kContextFrames = 48;
@@ -29,91 +27,163 @@ ComplexArray resynthesised(ComplexArray spectra) {
   return spectra;
 }
 
-Bins phases_of(const Bins& bins) { return bins * (bins.abs2() + 1e-30F).rsqrt(); }
+/// A complex number whose arithmetic is vectorised, since it takes no care of infinities.
+struct Phasor {
+  float real;
+  float imaginary;
 
-/// Undoes the turn of each bin's own frequency over a hop.
+  [[nodiscard]] float power() const { return real * real + imaginary * imaginary; }
+  Phasor operator*(float factor) const { return {real * factor, imaginary * factor}; }
+  /// Times the conjugate of `other`.
+  [[nodiscard]] Phasor against(Phasor other) const {
+    return {real * other.real + imaginary * other.imaginary, imaginary * other.real - real * other.imaginary};
+  }
+};
+
+/// A frame's single bins, after one of zero.
+class Bins {
+ public:
+  explicit Bins(const std::complex<float>* bins) {
+    real_[0] = imaginary_[0] = 0;
+    for (int bin = 0; bin < kFineBands; ++bin) {
+      real_[bin + 1] = bins[bin].real();
+      imaginary_[bin + 1] = bins[bin].imag();
+    }
+  }
+
+  Phasor operator[](int bin) const { return {real_[bin + 1], imaginary_[bin + 1]}; }
+
+  /// With lengths of 1.
+  [[nodiscard]] Bins phases() const {
+    Bins unit = *this;
+    const Parts scale = (real_.square() + imaginary_.square() + 1e-30F).rsqrt();
+    unit.real_ *= scale;
+    unit.imaginary_ *= scale;
+    return unit;
+  }
+
+ private:
+  using Parts = Eigen::Array<float, 1, kFineBands + 1>;
+
+  Parts real_;
+  Parts imaginary_;
+};
+
+/// The turn of each bin's own frequency over a hop.
 const Bins& steady_turns() {
-  static const Bins turns = Bins::NullaryExpr([](Eigen::Index bin) {
-    return std::complex<float>(
-        std::polar(1.0, -2 * std::numbers::pi * static_cast<double>(bin * kFraming.hop) / kFraming.size));
-  });
+  static const Bins turns(
+      Eigen::ArrayXcf::NullaryExpr(
+          kFineBands,
+          [](Eigen::Index bin) {
+            return std::complex<float>(std::polar(
+                1.0, 2 * std::numbers::pi * static_cast<double>(bin * kFraming.hop) / kFraming.size));
+          })
+          .eval()
+          .data());
   return turns;
 }
 
 }  // namespace
 
-Analysis Analysis::of(std::span<const float> samples, int rate_multiple) {
+Analysis Analysis::of(std::span<const float> samples, int rate_multiple, bool with_spectra) {
   Analysis analysis;
-  analysis.features = spectral_features(band_powers(samples, rate_multiple, &analysis.spectra));
+  analysis.features =
+      spectral_features(band_powers(samples, rate_multiple, with_spectra ? &analysis.spectra : nullptr));
   return analysis;
 }
 
-Analysis Analysis::part(Eigen::Index first_step, Eigen::Index steps) const {
-  return {features.middleRows(first_step, steps),
-          spectra.middleRows(first_step * kFramesPerStep, steps * kFramesPerStep)};
+Patches::Patches(const Analysis& mixture, const Matrix& logits, const Matrix& rival_logits,
+                 Eigen::Index first_step)
+    : own_(by_frame(logits)),
+      rival_(by_frame(rival_logits)),
+      features_(by_frame(mixture.features.middleRows(first_step, logits.rows()))),
+      spectra_(&mixture.spectra(first_step * kFramesPerStep, 0), own_.rows(), kFineBands),
+      draft_(own_.rows(), kFineBands),
+      shares_(3, own_.rows() + 1) {
+  shares_.col(0).setZero();
+  for (Eigen::Index frame = 0; frame < own_.rows(); ++frame) {
+    const float* own = own_.row(frame).data();
+    const float* rival = rival_.row(frame).data();
+    const float* features = features_.row(frame).data();
+    const std::complex<float>* bins = spectra_.row(frame).data();
+    std::complex<float>* draft = draft_.row(frame).data();
+    for (int bin = 0; bin < kFineBands; ++bin)
+      draft[bin] = bins[bin] * fast_logistic((own[bin] - rival[bin]) / 2);
+    float all = 0;
+    float own_share = 0;
+    float rival_share = 0;
+#pragma omp simd reduction(+ : all, own_share, rival_share)
+    for (int band = 0; band < kBands; ++band) {
+      const float loudness = features[band] + kTypicalFeature;
+      const float weight = loudness * loudness * loudness * loudness;
+      all += weight;
+      own_share += weight * fast_logistic(own[band]);
+      rival_share += weight * fast_logistic(rival[band]);
+    }
+    shares_.col(frame + 1) = shares_.col(frame) + Eigen::Array3d(all, own_share, rival_share);
+  }
+  draft_ = resynthesised(std::move(draft_));
 }
 
-Patches::Patches(const Analysis& mixture, const Matrix& logits, const Matrix& rival_logits)
-    : spectra_(mixture.spectra),
-      features_(by_frame(mixture.features)),
-      own_(by_frame(logits)),
-      rival_(by_frame(rival_logits)),
-      draft_(resynthesised(spectra_ * ((own_ - rival_).leftCols(kFineBands).array() / 2).logistic())),
-      shares_(features_.rows(), 3) {
-  for (Eigen::Index frame = 0; frame < shares_.rows(); ++frame) {
-    const Bands weights = (features_.row(frame).array() + kTypicalFeature).square().square();
-    shares_.row(frame) << weights.sum(), (weights * own_.row(frame).array().logistic()).sum(),
-        (weights * rival_.row(frame).array().logistic()).sum();
-  }
+void Patches::describe_bands(Eigen::Index frame, BandFeatures& bands) const {
+  using Bands = Eigen::Array<float, 1, kBands>;
+  const Bands own = own_.row(frame).array().min(kMaxLogit).max(-kMaxLogit);
+  const Bands rival = rival_.row(frame).array().min(kMaxLogit).max(-kMaxLogit);
+  const Bands loudness = features_.row(frame).array() + kTypicalFeature;
+  Bands share;
+  for (int band = 0; band < kBands; ++band) share[band] = fast_logistic((own[band] - rival[band]) / 2);
+  bands.row(0) = (own - rival) * (0.5F / kLogitScale);
+  bands.row(1) = (own + rival) * (0.5F / kLogitScale);
+  bands.row(2) = 2 * share - 1;
+  bands.row(3) = 2 * loudness - 1;
+
+  const Bins bins(spectra_.row(frame).data());
+  const Bins phases = bins.phases();
+  const Bins earlier = Bins(spectra_.row(std::max<Eigen::Index>(frame - 1, 0)).data()).phases();
+  const Bins draft(draft_.row(frame).data());
+  const Bins& steady = steady_turns();
+  const auto put = [&](int row, const auto& phasor_of) {
+#pragma omp simd
+    for (int bin = 0; bin < kFineBands; ++bin) {
+      bands(row, bin) = phasor_of(bin).real * loudness[bin];
+      bands(row + 1, bin) = phasor_of(bin).imaginary * loudness[bin];
+    }
+  };
+  // A steady sinusoid turns by its frequency from frame to frame, and alternates in sign from bin to bin.
+  put(4, [&](int bin) { return phases[bin].against(earlier[bin]).against(steady[bin]); });
+  put(6, [&](int bin) { return phases[bin].against(phases[bin - 1]) * -1; });
+  put(8, [&](int bin) {
+    const Phasor ratio = draft[bin].against(phases[bin]) *
+                         (2 / (std::sqrt(bins[bin].power()) + std::sqrt(draft[bin].power()) + 1e-15F));
+    return Phasor{ratio.real - share[bin], ratio.imaginary} * 3;
+  });
 }
 
 Matrix Patches::rows(Eigen::Index first_frame, Eigen::Index frames) const {
+  const Eigen::Array<float, kPatches, 1> heights = Eigen::Array<float, kPatches, 1>::LinSpaced(0, 1);
+  Eigen::Matrix<float, 2, kPatches> places;
+  places << (2 * heights - 1).matrix().transpose(), (2 / (1 + 16 * heights) - 1).matrix().transpose();
   Matrix patches(frames * kPatches, kPatchFeatures);
+  BandFeatures bands = BandFeatures::Zero();
+  float* to = patches.data();
   for (Eigen::Index frame = first_frame; frame < first_frame + frames; ++frame) {
-    auto rows = patches.middleRows<kPatches>((frame - first_frame) * kPatches);
-    Eigen::Index column = 0;
-    const auto put = [&](const Bands& bands) {
-      rows.middleCols<kPatchBands>(column) =
-          Eigen::Map<const Eigen::Matrix<float, kPatches, kPatchBands, Eigen::RowMajor>>(bands.data());
-      column += kPatchBands;
-    };
-    const Bands own = own_.row(frame).array().min(kMaxLogit).max(-kMaxLogit);
-    const Bands rival = rival_.row(frame).array().min(kMaxLogit).max(-kMaxLogit);
-    const Bands share = ((own - rival) / 2).logistic();
-    const Bands loudness = features_.row(frame).array() + kTypicalFeature;
-    put((own - rival) / (2 * kLogitScale));
-    put((own + rival) / (2 * kLogitScale));
-    put(2 * share - 1);
-    put(2 * loudness - 1);
-
-    const auto put_complex = [&](const Bins& bins) {
-      Bands part = Bands::Zero();
-      part.head<kFineBands>() = bins.real();
-      put(part * loudness);
-      part.head<kFineBands>() = bins.imag();
-      put(part * loudness);
-    };
-    // A steady sinusoid turns by its frequency from frame to frame, and alternates in sign from bin to bin.
-    const Bins phases = phases_of(spectra_.row(frame));
-    Bins below = Bins::Zero();
-    below.tail<kFineBands - 1>() = phases.head<kFineBands - 1>();
-    put_complex(phases * phases_of(spectra_.row(std::max<Eigen::Index>(frame - 1, 0))).conjugate() *
-                steady_turns());
-    put_complex(-phases * below.conjugate());
-    const Bins draft = draft_.row(frame);
-    put_complex(3 * (draft * phases.conjugate() *
-                         (2 / (spectra_.row(frame).abs2().sqrt() + draft.abs2().sqrt() + 1e-15F)) -
-                     share.head<kFineBands>()));
-
-    for (const Eigen::Index reach : {Eigen::Index{0}, kContextFrames / 6, kContextFrames}) {
-      const Eigen::Index from = std::max<Eigen::Index>(frame - reach, 0);
-      const Eigen::RowVector3f sums =
-          shares_.middleRows(from, std::min(frame + reach + 1, shares_.rows()) - from).colwise().sum();
-      for (const float claimed : sums.tail<2>()) rows.col(column++).setConstant(2 * claimed / sums[0] - 1);
+    describe_bands(frame, bands);
+    Eigen::Array<float, 2, 3> claims;
+    for (Eigen::Index column = 0;
+         const Eigen::Index reach : {Eigen::Index{0}, kContextFrames / 6, kContextFrames}) {
+      const Eigen::Array3d sums = shares_.col(std::min(frame + reach + 1, own_.rows())) -
+                                  shares_.col(std::max<Eigen::Index>(frame - reach, 0));
+      claims.col(column++) = (2 * sums.tail<2>() / sums[0] - 1).cast<float>();
     }
-    const auto height = Eigen::Array<float, kPatches, 1>::LinSpaced(0, 1);
-    rows.col(column) = 2 * height - 1;
-    rows.col(column + 1) = 2 / (1 + 16 * height) - 1;
+    const auto put = [&](const float* from, std::size_t count) {
+      std::memcpy(to, from, count * sizeof(float));
+      to += count;
+    };
+    for (Eigen::Index patch = 0; patch < kPatches; ++patch) {
+      for (int row = 0; row < kBandFeatures; ++row) put(&bands(row, patch * kPatchBands), kPatchBands);
+      put(claims.data(), claims.size());
+      put(&places(0, patch), 2);
+    }
   }
   return patches;
 }

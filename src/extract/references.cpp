@@ -2,10 +2,11 @@
 #include <set>
 
 #include "core/check.hpp"
-#include "core/denormals.hpp"
+#include "core/mono_source.hpp"
+#include "core/parallel.hpp"
 #include "core/pauses.hpp"
 #include "earshot/extract/conversation.hpp"
-#include "extract/clip_stream.hpp"
+
 #include "extract/model.hpp"
 
 namespace earshot::extract {
@@ -64,7 +65,7 @@ Audio most_typical(std::vector<Window> windows, const Model& model) {
 }  // namespace
 
 Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const Model& model,
-                       const Progress& progress) {
+                       const Progress& progress, int threads) {
   const std::vector<std::string> speakers = checked_speakers(timeline);
   const Timeline alone = overlap_free(timeline);
   const std::size_t count =
@@ -87,16 +88,21 @@ Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const M
     }
     position += std::ssize(block);
   };
-  recording.rewind();
-  drain_mono(recording, kRateHz, collect, progress, {});
+  MonoSource mono(recording, kRateHz);
+  mono.rewind();
+  drain(mono, collect, progress);
 
-  const FlushDenormals flush;
   Voices voices;
+  OrderedWork enrolling(threads);
   for (std::size_t speaker = 0; speaker < speakers.size(); ++speaker) {
-    const Audio reference = most_typical(std::move(windows[speaker]), model);
-    if (static_cast<double>(without_pauses(reference.samples).size()) >= kMinEnrolmentS * kRateHz)
-      voices.emplace(speakers[speaker], Voice(reference, model));
+    enrolling.add([&, speaker]() -> HandOn {
+      const Audio reference = most_typical(std::move(windows[speaker]), model);
+      if (static_cast<double>(without_pauses(reference.samples).size()) < kMinEnrolmentS * kRateHz)
+        return [] {};
+      return [&, speaker, voice = Voice(reference, model)] { voices.emplace(speakers[speaker], voice); };
+    });
   }
+  enrolling.finish();
   return voices;
 }
 

@@ -29,7 +29,10 @@ class SpeakerEncoder {
   }
 
   /// One row, with a mean square of 1, from `spectral_features`.
-  Tensor operator()(const Tensor& features) const { return pool(steps(features)); }
+  Tensor operator()(const Tensor& features) const {
+    const Tensor rows = steps(features);
+    return pool(rows, project(rows));
+  }
 
   /// The first half of that: X, with a row for each step.
   [[nodiscard]] Tensor steps(const Tensor& features) const {
@@ -38,15 +41,18 @@ class SpeakerEncoder {
     return Backend::relu(expand_.of_normalized(hidden));
   }
 
-  /// The second half, for any rows of X: eqs. 5 and 6, and the embedding.
-  [[nodiscard]] Tensor pool(const Tensor& rows) const {
-    return Backend::normalize(embed_(Backend::statistics(rows, attention(rows))));
+  /// The part of eq. 3 that takes each row of X by itself, which windows that overlap can share.
+  [[nodiscard]] Tensor project(const Tensor& rows) const { return attend_step_(rows); }
+
+  /// The second half, for any rows of X and their projections: eqs. 5 and 6, and the embedding.
+  [[nodiscard]] Tensor pool(const Tensor& rows, Tensor projected) const {
+    return Backend::normalize(embed_(Backend::statistics(rows, attention(rows, std::move(projected)))));
   }
 
   /// Eqs. 3 and 4. The part of W that acts on the mean and deviation is applied once, not at each step.
-  [[nodiscard]] Tensor attention(const Tensor& rows) const {
-    const Tensor projected = Backend::add(attend_step_(rows), attend_context_(Backend::statistics(rows)));
-    return Backend::softmax_over_time(score_(Backend::tanh(projected)));
+  [[nodiscard]] Tensor attention(const Tensor& rows, Tensor projected) const {
+    projected = Backend::add(std::move(projected), attend_context_(Backend::statistics(rows)));
+    return Backend::softmax_over_time(score_(Backend::tanh(std::move(projected))));
   }
 
  private:

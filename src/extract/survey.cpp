@@ -1,7 +1,8 @@
 #include "extract/survey.hpp"
 
+#include "core/clips.hpp"
+#include "core/mono_source.hpp"
 #include "core/stages.hpp"
-#include "extract/clip_stream.hpp"
 #include "extract/equaliser.hpp"
 #include "extract/model.hpp"
 #include "extract/talkers.hpp"
@@ -22,13 +23,13 @@ std::pair<Eigen::Index, Eigen::Index> middle_of(const Clip& clip, Eigen::Index s
 
 ClipLayout layout_for(int reach) {
   const std::size_t margin = ((kFeatureReachSteps + reach) / kCellSteps + 1UL) * kCellSteps * kStepSamples;
-  return {.kept = 16 * margin, .margin = margin};
+  return {margin, 16 * margin, margin};
 }
 
 /// Finds how many talk when, and the colour of their speech.
 Equaliser first_pass(AudioSource& recording, Survey& whole, int threads, const Progress& progress) {
   Equaliser equaliser;
-  const auto work = [&](const Clip& clip) -> std::function<void()> {
+  const auto work = [&](const Clip& clip) -> HandOn {
     const Matrix powers = band_powers(clip.samples);
     const std::vector<std::uint8_t> talkers = count_talkers(spectral_features(powers));
     const auto [first, end] = middle_of(clip, std::ssize(talkers));
@@ -44,15 +45,14 @@ Equaliser first_pass(AudioSource& recording, Survey& whole, int threads, const P
     };
   };
   recording.rewind();
-  for_each_clip(recording, layout_for(talkers_reach()), threads, work, progress, [&](std::int64_t frames) {
-    whole.seconds = static_cast<double>(frames) / recording.format().sample_rate_hz;
-  });
+  for_each_clip(recording, layout_for(talkers_reach()), threads, progress, work);
   return equaliser;
 }
 
 std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::vector<std::uint8_t>& talkers,
                            const Model& model) {
   const Matrix steps = model.impl().encoder.steps(features);
+  const Matrix projected = model.impl().encoder.project(steps);
   const std::int64_t offset = clip.start / kStepSamples;
   const auto alone_at = [&](Eigen::Index step) {
     return step >= 0 && step < std::min(features.rows(), std::ssize(talkers) - offset) &&
@@ -71,7 +71,10 @@ std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::
       while (from > start - reach && alone_at(from - 1)) --from;
       while (to < stop + reach && alone_at(to)) ++to;
       cell.wide_steps = static_cast<int>(to - from);
-      return model.impl().encoder.pool(steps.middleRows(from, to - from)).row(0).normalized();
+      return model.impl()
+          .encoder.pool(steps.middleRows(from, to - from), projected.middleRows(from, to - from))
+          .row(0)
+          .normalized();
     };
     cell.narrow = embed(kNarrowReach);
     cell.wide = embed(kWideReach);
@@ -85,15 +88,18 @@ std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::
 
 Survey survey(AudioSource& recording, const Model& model, int threads, const Progress& progress) {
   Survey whole;
-  const Equaliser equaliser = first_pass(recording, whole, threads, stage(progress, 0, 0.3));
-  const auto work = [&](const Clip& clip) -> std::function<void()> {
-    return [&whole,
-            cells = cells_of(clip, equaliser.features(band_powers(clip.samples)), whole.talkers, model)] {
+  MonoSource mono(recording, kRateHz, [&](std::int64_t frames) {
+    whole.seconds = static_cast<double>(frames) / recording.format().sample_rate_hz;
+  });
+  const Equaliser::Gains gains = first_pass(mono, whole, threads, stage(progress, 0, 0.3)).gains();
+  const auto work = [&](const Clip& clip) -> HandOn {
+    return [&whole, cells = cells_of(clip, equalised_features(band_powers(clip.samples), gains),
+                                     whole.talkers, model)] {
       whole.cells.insert(whole.cells.end(), cells.begin(), cells.end());
     };
   };
-  recording.rewind();
-  for_each_clip(recording, layout_for(2 * kWideReach), threads, work, stage(progress, 0.3, 1), {});
+  mono.rewind();
+  for_each_clip(mono, layout_for(2 * kWideReach), threads, stage(progress, 0.3, 1), work);
   return whole;
 }
 

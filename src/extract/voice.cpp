@@ -41,13 +41,21 @@ Matrix without_overlap(const Matrix& powers) {
 
 }  // namespace
 
-Cues Cues::of(const Matrix& powers, const Model& model) {
+Cues Cues::of(const Matrix& powers, const Model::Impl& model) {
   const Matrix features = spectral_features(powers);
   Matrix reference(std::min(features.rows(), kMaxReferenceSteps), features.cols());
   for (Eigen::Index step = 0; step < reference.rows(); ++step)
     reference.row(step) = features.row(step * features.rows() / reference.rows());
-  return {model.impl().encoder(features), std::move(reference)};
+  return {model.encoder(features), Reference(reference)};
 }
+
+Voice::Impl::Impl(Model of_model, const Matrix& powers)
+    : model(std::move(of_model)),
+      whole(Cues::of(powers, model.impl())),
+      narrow([this, low = Matrix(powers)]() mutable {
+        low.rightCols(kBands - kTelephoneBands).setZero();
+        return Cues::of(low, model.impl());
+      }) {}
 
 void check_enrolment_length(double seconds) {
   if (seconds > kMaxEnrolmentS)
@@ -56,10 +64,7 @@ void check_enrolment_length(double seconds) {
 
 Voice::Voice(std::span<const Audio> enrolments, const Model& model) {
   const FlushDenormals flush;
-  Matrix powers = without_overlap(band_powers(speech_of(enrolments)));
-  Cues whole = Cues::of(powers, model);
-  powers.rightCols(kBands - kTelephoneBands).setZero();
-  impl_ = std::make_shared<const Impl>(Impl{model, std::move(whole), Cues::of(powers, model)});
+  impl_ = std::make_shared<const Impl>(model, without_overlap(band_powers(speech_of(enrolments))));
 }
 
 float Voice::similarity(const Voice& other) const {

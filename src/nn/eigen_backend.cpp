@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 
+#include "core/fast_math.hpp"
 #include "nn/gate_kernel.hpp"
 
 namespace earshot::nn {
@@ -35,7 +36,7 @@ Rows CausalBackend<Rows>::relu(Rows input) {
 
 template <class Rows>
 Rows CausalBackend<Rows>::sigmoid(Rows input) {
-  input = input.array().logistic();
+  for (float& value : as_span(input)) value = fast_logistic(value);
   return input;
 }
 
@@ -92,8 +93,13 @@ Matrix EigenBackend::subtract(const Matrix& left, const Matrix& right) { return 
 
 Matrix EigenBackend::channels(const Matrix& input, int first, int count) {
   Matrix output(input.rows(), count);
-  for (Eigen::Index step = 0; step < input.rows(); ++step)
-    std::memcpy(&output(step, 0), &input(step, first), count * sizeof(float));
+  // Few channels are common, and pieces of a fixed size need no call of memcpy.
+  int done = 0;
+  for (; done + 4 <= count; done += 4) {
+    for (Eigen::Index step = 0; step < input.rows(); ++step)
+      std::memcpy(&output(step, done), &input(step, first + done), 4 * sizeof(float));
+  }
+  output.rightCols(count - done) = input.middleCols(first + done, count - done);
   return output;
 }
 
@@ -140,9 +146,21 @@ Matrix EigenBackend::statistics(const Matrix& input) {
 }
 
 Matrix EigenBackend::statistics(const Matrix& input, const Matrix& weights) {
-  const Matrix mean = weights.transpose() * input;
-  const Matrix mean_square = weights.transpose() * input.cwiseAbs2();
-  return join(mean, (mean_square - mean.cwiseAbs2()).cwiseMax(kVarianceFloor).cwiseSqrt());
+  Matrix moments = Matrix::Zero(2, input.cols());
+  Eigen::Map<Eigen::ArrayXf> mean(&moments(0, 0), input.cols());
+  Eigen::Map<Eigen::ArrayXf> spread(&moments(1, 0), input.cols());
+  for (Eigen::Index step = 0; step < input.rows(); ++step) {
+    const float* values = &input(step, 0);
+    const float weight = weights(step);
+#pragma omp simd
+    for (Eigen::Index channel = 0; channel < input.cols(); ++channel) {
+      mean[channel] += weight * values[channel];
+      spread[channel] += weight * values[channel] * values[channel];
+    }
+  }
+  spread = (spread - mean.square()).max(kVarianceFloor).sqrt();
+  moments.resize(1, moments.size());
+  return moments;
 }
 
 Matrix EigenBackend::overlap_add(const Matrix& frames, int stride) {

@@ -10,6 +10,8 @@ namespace {
 /// A tile's sums fill most of the vector registers.
 constexpr int kTileRows = kLanes == 16 ? 6 : 4;
 constexpr int kTileVectors = kLanes == 16 ? 4 : 2;
+/// The scales of this many rows are worked out together, in the lanes of one vector.
+constexpr int kScaledRows = kLanes == 16 ? 12 : kLanes;
 constexpr Index kMaxBlockRows = 48;
 constexpr float kTiny = 1e-30F;
 
@@ -87,43 +89,48 @@ struct Block {
   Index rows;
   Index words;   ///< In a row.
   Index stride;  ///< From row to row, in words.
-  alignas(64) float scales[kMaxBlockRows];
+  float scales[kMaxBlockRows];
   alignas(64) std::int32_t values[kRoom];
 };
 
-/// Takes `kLanes` rows at a time, so that their scales are worked out together.
-template <class Factors>
+/// Passes each vector of each of some rows to `take(row, column, values)`.
+template <int kRows, class Take>
+[[gnu::always_inline]] inline void for_each_vector(const float* rows, Index columns, Take take) {
+  Index column = 0;
+  for (; column + kLanes <= columns; column += kLanes) {
+#pragma GCC unroll 16
+    for (Index row = 0; row < kRows; ++row) take(row, column, load<Floats>(rows + row * columns + column));
+  }
+  if (column == columns) return;
+#pragma GCC unroll 16
+  for (Index row = 0; row < kRows; ++row)
+    take(row, column, load(rows + row * columns + column, columns - column));
+}
+
+template <class Factors, int kRows>
 void quantise(const Product& product, Block& block, Index first) {
   const Index inputs = product.layer.inputs;
-  const Index rows = block.rows - first < kLanes ? block.rows - first : kLanes;
   const float* from = product.input + (block.first_row + first) * inputs;
-  Floats energies[kLanes];
-  Floats peaks[kLanes];
-  for (Index row = 0; row < kLanes; ++row) {
-    Floats energy{};
-    Floats peak{};
-    for (Index i = 0; row < rows && i < inputs; i += kLanes) {
-      const Floats values = load(from + row * inputs + i, inputs - i);
-      energy += values * values;
-      peak = larger(peak, magnitude(values));
-    }
-    energies[row] = energy;
-    peaks[row] = peak;
-  }
-  const Floats energy = combine_each(energies, [](Floats left, Floats right) { return left + right; });
+  Floats energies[kLanes] = {};
+  Floats peaks[kLanes] = {};
+  for_each_vector<kRows>(from, inputs, [&](Index row, Index /*column*/, Floats values) {
+    energies[row] += values * values;
+    peaks[row] = larger(peaks[row], magnitude(values));
+  });
+  const Floats energy = sum_each(energies);
   const Floats step = Factors::step(energy, combine_each(peaks, larger));
-  store(product.normalizes ? step / root(energy / static_cast<float>(inputs) + kVarianceFloor) : step,
-        block.scales + first);
+  const Floats scales =
+      product.normalizes ? step / root(energy / static_cast<float>(inputs) + kVarianceFloor) : step;
+  __builtin_memcpy(block.scales + first, &scales, kRows * sizeof(float));
   float per_step[kLanes];
   store(1 / step, per_step);
-  for (Index row = 0; row < rows; ++row) {
-    std::int32_t* to = block.values + (first + row) * block.stride;
-    for (Index i = 0; i < inputs; i += kLanes, to += kLanes / Factors::kInWord) {
-      const Ints whole =
-          rounded(load(from + row * inputs + i, inputs - i) * per_step[row]) + Factors::kInputOffset;
-      store(__builtin_convertvector(whole, typename Factors::Lanes), to);
-    }
-  }
+  const Index stride = block.stride;
+  std::int32_t* to = block.values + first * stride;
+  for_each_vector<kRows>(from, inputs, [&](Index row, Index column, Floats values) {
+    store(__builtin_convertvector(rounded(values * per_step[row]) + Factors::kInputOffset,
+                                  typename Factors::Lanes),
+          to + row * stride + column / Factors::kInWord);
+  });
 }
 
 template <class Factors, int kVectors, int kRows>
@@ -199,7 +206,10 @@ void multiply(const Product& product) {
   const Index most = fit < kMaxBlockRows ? fit : kMaxBlockRows;
   for (block.first_row = 0; block.first_row < product.rows; block.first_row += block.rows) {
     block.rows = product.rows - block.first_row < most ? product.rows - block.first_row : most;
-    for (Index first = 0; first < block.rows; first += kLanes) quantise<Factors>(product, block, first);
+    Index row = 0;
+    for (; row + kScaledRows <= block.rows; row += kScaledRows)
+      quantise<Factors, kScaledRows>(product, block, row);
+    for (; row < block.rows; ++row) quantise<Factors, 1>(product, block, row);
     multiply_columns<Factors>(product, block, 0);
   }
 }

@@ -46,22 +46,24 @@ std::optional<Diarization> by_place(AudioSource& recording, const Options& optio
   const auto from = [](Cue cue, const diarize::Diarization& found) {
     return Diarization{cue, found.timeline, found.speakers, found.timeline};
   };
+  diarize::Options spatial = options.spatial;
+  spatial.threads = options.threads;
   if (options.dictionary) {
     // The array diarizer names a recording that does not fit the array.
     if (options.dictionary->channels() == recording.format().channels && !has_spatial_information(recording))
       return {};
-    return from(Cue::kDictionary,
-                diarize::diarize(recording, *options.dictionary, options.spatial, progress));
+    return from(Cue::kDictionary, diarize::diarize(recording, *options.dictionary, spatial, progress));
   }
   if (!options.spatial.seats_deg.empty() || options.spatial.method != diarize::Method::kCmm)
     fail("seats and peak picking need an array or a dictionary");
   if (!has_spatial_information(recording)) return {};
-  const diarize::Dictionary learned = diarize::learn_dictionary(recording, {}, stage(progress, 0, 0.6));
+  const diarize::Dictionary learned =
+      diarize::learn_dictionary(recording, {}, stage(progress, 0, 0.6), options.threads);
   if (learned.places() < 2) return {};
   const bool fits = options.spatial.speakers.value_or(learned.places()) == learned.places();
   const diarize::Diarization found = diarize::diarize(
-      recording, fits ? learned : diarize::learn_dictionary(recording, options.spatial.speakers),
-      {.ring_out_s = options.spatial.ring_out_s}, stage(progress, 0.6, 1));
+      recording, fits ? learned : diarize::learn_dictionary(recording, spatial.speakers, {}, options.threads),
+      {.ring_out_s = spatial.ring_out_s, .threads = options.threads}, stage(progress, 0.6, 1));
   return from(Cue::kBlind, options.spatial.speakers ? found : without_echoes(found));
 }
 
@@ -95,11 +97,11 @@ Diarization diarize(AudioSource& recording, const Options& options, const Progre
                                 (options.dictionary && options.dictionary->places() > 0);
   if (result.cue != Cue::kVoice && !labels_are_given && !result.timeline.empty())
     follow_people(result, extract::identify_turns(recording, result.by_seat, model_of(options),
-                                                  stage(progress, 0.7, 0.9)));
+                                                  stage(progress, 0.7, 0.9), options.threads));
   if (options.known.empty()) return result;
 
-  const extract::Voices heard =
-      extract::estimate_voices(recording, result.timeline, model_of(options), stage(progress, 0.9, 1));
+  const extract::Voices heard = extract::estimate_voices(recording, result.timeline, model_of(options),
+                                                         stage(progress, 0.9, 1), options.threads);
   const auto names = extract::name_speakers(result.timeline, heard, options.known);
   rename_speakers(result.timeline, names);
   for (diarize::Speaker& speaker : result.speakers) {
@@ -112,8 +114,8 @@ void separate(AudioSource& recording, const Diarization& diarization, const Trac
               const Options& options, const Progress& progress) {
   const Timeline& timeline = diarization.timeline;
   if (diarization.cue == Cue::kVoice) {
-    const extract::Voices voices =
-        extract::estimate_voices(recording, timeline, model_of(options), stage(progress, 0, 0.1));
+    const extract::Voices voices = extract::estimate_voices(recording, timeline, model_of(options),
+                                                            stage(progress, 0, 0.1), options.threads);
     extract::separate(recording, timeline, voices, sink, {.threads = options.threads},
                       stage(progress, 0.1, 1));
     return;
@@ -142,7 +144,7 @@ void separate(AudioSource& recording, const Diarization& diarization, const Trac
   };
   diarize::beamform(recording, sittings, pass_on,
                     options.dictionary ? options.dictionary->microphone_channels() : std::vector<int>(),
-                    progress);
+                    progress, options.threads);
 }
 
 }  // namespace earshot::pipeline

@@ -1,5 +1,6 @@
 #include "core/check.hpp"
 #include "earshot/eval/mixing.hpp"
+#include "extract/cue.hpp"
 #include "extract/networks.hpp"
 #include "extract/speaker_encoder.hpp"
 #include "train/estimates.hpp"
@@ -19,7 +20,7 @@ Estimates estimate(const SpectralNetwork<TorchBackend>& network, const std::vect
   std::vector<Matrix> cues;
   for (std::size_t i = 0; i < examples.size(); ++i) {
     features.push_back(spectral_features(bands.emplace_back(examples[i]).power));
-    cues.push_back(enrolment_cue(features.back(), enrolments[i]));
+    cues.push_back(Reference(enrolments[i]).cue(features.back()));
   }
   const auto masks = network(to_batch(features, device), to_batch(cues, device), embeddings);
   Estimates batch = masked(bands, masks.logits.sigmoid());

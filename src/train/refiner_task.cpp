@@ -15,7 +15,7 @@ using namespace extract;  // NOLINT(google-build-using-namespace): this file tra
 constexpr double kKnownRivalShare = 0.3;
 
 /// The extractor is not trained here, so it runs as it does in the library.
-Matrix patches_of(const Model& model, const Mixture& example) {
+Matrix patches_of(const Model::Impl& model, const Mixture& example) {
   const Analysis mixture = Analysis::of(example.mixture);
   const auto logits_for = [&](const Samples& enrolment) {
     return voice_logits(model, mixture.features, Cues::of(band_powers(enrolment), model));
@@ -34,8 +34,8 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
   nn::WeightFile start = starting_point(run);
   if (start.metadata.empty()) fail("the refiner needs a trained extractor to start from");
   start.expect_format(kExtractorFormat, kModelVersion);
-  const Model model(std::make_shared<const Model::Impl>(start));
-  if (model.impl().shape.front_end != FrontEnd::kStft) fail("only the STFT front end takes a refiner");
+  const Model::Impl model(start);
+  if (model.shape.front_end != FrontEnd::kStft) fail("only the STFT front end takes a refiner");
   const RefinerShape shape = RefinerShape::is_in(start) ? RefinerShape::read(start) : options.shape;
   Task task{.header = start};
   std::erase_if(task.header.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });

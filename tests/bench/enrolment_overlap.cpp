@@ -39,13 +39,14 @@ void measure(const Model& model, std::span<const eval::Recording> speakers) {
       std::vector<float> enrolment = speakers[first].excerpt(start + kLength, kEnrolmentSteps * kStepSamples);
       eval::mix_into(std::span(enrolment).subspan(kOverlapStep * kStepSamples),
                      speakers[second].excerpt(start + kLength, enrolment.size() * kPercents.at(index) / 100));
-      const Cues cues = Cues::of(band_powers(enrolment), model);
-      const Voice voice(std::make_shared<const Voice::Impl>(Voice::Impl{model, cues, cues}));
+      const Matrix powers = band_powers(enrolment);
       gains.at(index) +=
-          eval::si_sdr_db(extract_clip(mixture, 1, voice, true), target) - eval::si_sdr_db(mixture, target);
+          eval::si_sdr_db(extract_clip(whole_clip(mixture), 1, {model, powers}, true), target) -
+          eval::si_sdr_db(mixture, target);
       if (kPercents.at(index) != 20) continue;
       const auto& encoder = model.impl().encoder;
-      pooling += encoder.attention(encoder.steps(cues.reference)).col(0).head(kEnrolmentSteps);
+      const Matrix rows = encoder.steps(spectral_features(powers));
+      pooling += encoder.attention(rows, encoder.project(rows)).col(0).head(kEnrolmentSteps);
     }
   }
   for (const double gain : gains) std::cout << '\t' << fixed(gain / kCases, 2);

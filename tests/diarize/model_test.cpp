@@ -18,7 +18,7 @@ constexpr int kClasses = 12;
 
 Likelihoods random_likelihoods(std::mt19937& random) {
   std::lognormal_distribution<float> spread(0, 2);
-  return Likelihoods::NullaryExpr(20, kClasses, [&] { return spread(random); });
+  return Likelihoods::NullaryExpr(150, kClasses, [&] { return spread(random); });
 }
 
 /// Eq. 12 as printed: γ of one bin, over classes and sources.
@@ -57,21 +57,25 @@ class LiteralEquations : public testing::Test {
 TEST_F(LiteralEquations, PresenceIsEquation13) {
   const Likelihoods q = random_likelihoods(random);
   Eigen::VectorXf literal = Eigen::Vector3f(0.5F, 0.3F, 0.2F);
-  Eigen::VectorXf fast = literal;
+  const Eigen::VectorXf start = literal;
   for (int iteration = 0; iteration < 3; ++iteration)
     literal = mean_posterior(q, literal, beta).colwise().sum().transpose().eval();
-  MixtureWeights().fit(q * beta, 3, fast);
-  EXPECT_TRUE(fast.isApprox(literal, 1e-4F));
+  for (int isa = 0; isa <= static_cast<int>(best_isa()); ++isa) {
+    Eigen::VectorXf fast = start;
+    fit_weights(q * beta, 3, fast, static_cast<Isa>(isa));
+    EXPECT_TRUE(fast.isApprox(literal, 1e-4F)) << isa;
+  }
 }
 
 TEST_F(LiteralEquations, DirectionProbabilitiesAreEquation14) {
   Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(beta.rows(), beta.cols());
+  Eigen::MatrixXf counts = sums;
   for (int frame = 0; frame < 5; ++frame) {
     const Likelihoods q = random_likelihoods(random);
     sums += mean_posterior(q, model.presence(q), beta);
-    model.accumulate(q);
+    counts += model.counts(q);
   }
-  model.maximise();
+  model.maximise(counts);
   for (auto column : sums.colwise()) column /= column.sum();
   EXPECT_TRUE(model.direction_probabilities().isApprox(sums, 1e-3F));
 }
@@ -99,14 +103,13 @@ TEST_F(LiteralEquations, OnlineASpeakerFollowsTheirDirectionWhileASilentOneStays
 TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
   const Classes classes = Dictionary(circle()).impl().at(Eigen::ArrayXf::Constant(50, 3125));
   const WatsonTable dictionary(classes.distributions);
-  Likelihoods q;
-  dictionary.evaluate(classes.distributions[17].centroids, q);
+  const Likelihoods q = dictionary.evaluate(classes.distributions[17].centroids);
   Eigen::Index best = 0;
   q.row(49).maxCoeff(&best);
   EXPECT_EQ(best, 17);
   for (int isa = 0; isa < static_cast<int>(best_isa()); ++isa) {
-    Likelihoods narrower;
-    dictionary.evaluate(classes.distributions[17].centroids, narrower, static_cast<Isa>(isa));
+    const Likelihoods narrower =
+        dictionary.evaluate(classes.distributions[17].centroids, static_cast<Isa>(isa));
     EXPECT_LT((narrower.array() / q.array() - 1).abs().maxCoeff(), 1e-3);
   }
 
@@ -115,8 +118,7 @@ TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
   double mean = 0;
   for (int frame = 0; frame < 1000; ++frame) {
     const Features gaussian = Features::NullaryExpr(8, 50, [&] { return normal(random); });
-    dictionary.evaluate(gaussian.colwise().normalized(), q);
-    mean += q.mean() / 1000;
+    mean += dictionary.evaluate(gaussian.colwise().normalized()).mean() / 1000;
   }
   EXPECT_NEAR(mean, 1, 0.05);
 }
@@ -131,7 +133,7 @@ TEST(Scatter, RecoversTheWatsonDistributionThatItsVectorsCameFrom) {
     const Features z = Features::NullaryExpr(4, 1, [&] { return normal(random); }).eval().normalized();
     const float match = std::norm(vector_at(centroid, 0).dot(vector_at(z, 0)));
     if (std::bernoulli_distribution(std::exp(kConcentration * (match - 1)))(random))
-      scatter.add(z, Eigen::RowVectorXf::Constant(1, 1e6F));
+      scatter.add({z, Eigen::RowVectorXf::Constant(1, 1e6F)});
   }
   const Watson fitted = scatter.fit();
   EXPECT_NEAR(std::abs(vector_at(fitted.centroids, 0).dot(vector_at(centroid, 0))), 1, 1e-3);

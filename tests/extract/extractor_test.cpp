@@ -87,13 +87,14 @@ class LiveSource final : public AudioSource {
 
 TEST(Extraction, ALongRecordingHasNoSeamsOnAnyNumberOfThreads) {
   const Voice voice(readers_enrolment());
-  const Audio mixture = both(2.3 * static_cast<double>(clip_layout({}, 16000).kept) / 16000);
+  const Audio mixture = both(2.3 * static_cast<double>(clip_layout(Model().impl(), 1).kept) / 16000);
   std::array<std::vector<float>, 2> in_clips;
   for (const int threads : {1, 2}) {
     LiveSource source(mixture);
     extract(source, voice, append_to(in_clips.at(threads - 1)), {.threads = threads});
   }
-  EXPECT_LT(max_difference(in_clips[0], extract_clip(mixture.samples, 1, voice, false)), 2e-3);
+  EXPECT_LT(max_difference(in_clips[0], extract_clip(whole_clip(mixture.samples), 1, voice.impl(), false)),
+            2e-3);
   EXPECT_EQ(max_difference(in_clips[0], in_clips[1]), 0);
 }
 

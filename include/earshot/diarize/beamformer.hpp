@@ -12,6 +12,6 @@ namespace earshot::diarize {
 ///
 /// A speaker must stay in one place. It reads the recording twice, in bounded memory.
 void beamform(AudioSource& recording, const Timeline& timeline, const AudioSink& sink,
-              std::vector<int> channels = {}, const Progress& progress = {});
+              std::vector<int> channels = {}, const Progress& progress = {}, int threads = 1);
 
 }  // namespace earshot::diarize

@@ -28,6 +28,7 @@ struct Options {
   /// Up to 0.3: added to the end of each turn. `kRingOutForTracksS` keeps the room's ring in a beamformer's
   /// track.
   double ring_out_s = 0;
+  int threads = 1;  ///< For `diarize`. The result does not depend on it.
 
   /// Returns the options, or throws if they are out of range or contradict each other.
   [[nodiscard]] Options checked() const;

@@ -46,7 +46,7 @@ class Dictionary {
 /// Learns the speakers' places from the recording itself, with no geometry: `speakers` of them, or as many as
 /// are clear, which may be none. It reads the recording twice, in bounded memory.
 Dictionary learn_dictionary(AudioSource& recording, std::optional<int> speakers = {},
-                            const Progress& progress = {});
+                            const Progress& progress = {}, int threads = 1);
 
 /// A recording of one talker who stays in one place. 10 s are enough.
 struct CalibrationRecording {

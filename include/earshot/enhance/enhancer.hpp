@@ -44,6 +44,8 @@ struct Options {
   std::optional<Model> model;
   /// Leaves the phase term out of any method, to measure what it adds.
   bool phase_blind = false;
+  /// For `enhance`, which uses up to two on a source that is not live. The result does not depend on it.
+  int threads = 1;
 };
 
 /// Takes the probability that someone speaks in the next frame.

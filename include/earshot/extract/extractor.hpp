@@ -20,8 +20,7 @@ class Model {
   explicit Model(const std::filesystem::path& path);
 
   struct Impl;
-  /// For the library's own use.
-  explicit Model(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
+
   [[nodiscard]] const Impl& impl() const { return *impl_; }
 
  private:
@@ -40,8 +39,7 @@ class Voice {
   [[nodiscard]] float similarity(const Voice& other) const;
 
   struct Impl;
-  /// For the library's own use.
-  explicit Voice(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
+
   [[nodiscard]] const Impl& impl() const { return *impl_; }
 
  private:

@@ -21,7 +21,7 @@ struct Options {
   extract::Voices known;
   /// The model of the `known` voices.
   std::optional<extract::Model> model;
-  int threads = 1;
+  int threads = 1;  ///< For every stage, in place of that of `spatial`. The result does not depend on it.
 };
 
 struct Diarization {
