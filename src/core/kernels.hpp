@@ -15,6 +15,11 @@ inline constexpr int kGroup = 16;
 /// In a product of 16 bits, both factors are vectors of at most this length, so no sum can overflow.
 inline constexpr float kUnitLength = 32000;
 
+/// Whether products of 8 bits are faster than those of 16. Then one factor is made unsigned, by
+/// `kByteOffset`.
+constexpr bool multiplies_bytes(Isa isa) { return isa == Isa::kAvx512Vnni; }
+inline constexpr int kByteOffset = 128;
+
 inline Isa best_isa() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw")) return Isa::kAvx512Vnni;

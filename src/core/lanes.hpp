@@ -65,8 +65,10 @@ inline void store(Floats values, float* to, Index count) {
 
 inline Floats to_floats(Ints values) { return __builtin_convertvector(values, Floats); }
 
-/// The low 16 bits of each lane hold the nearest whole number, in two's complement.
-inline Ints rounded(Floats values) { return Ints(values + 0x1.8p23F); }
+/// The low 16 bits of each lane hold the nearest whole number plus `offset`, in two's complement.
+inline Ints rounded(Floats values, int offset = 0) {
+  return Ints(values + (0x1.8p23F + static_cast<float>(offset)));
+}
 
 inline Floats larger(Floats left, Floats right) { return left > right ? left : right; }
 
@@ -97,29 +99,59 @@ inline Floats sum_each(Floats* vectors) {
   return combine_each(vectors, [](Floats left, Floats right) { return left + right; });
 }
 
-// NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
+// Each lane of a factor is a word of `kInWord` whole numbers. `multiply_add` adds their products to that lane
+// of `sums`. NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
 
-/// Each lane of the factors holds two 16-bit numbers. Adds both of their products to that lane of `sums`.
-inline Ints add_products(Ints sums, Ints left, Ints right) {
+struct Halves {
+  using Lanes [[gnu::vector_size(2 * kLanes)]] = std::int16_t;
+  static constexpr int kInWord = 2;
+  static constexpr int kOffset = 0;
+
+  static Ints multiply_add(Ints sums, Ints left, Ints right) {
 #if EARSHOT_VECTOR_BITS == 512
-  return Ints(_mm512_dpwssd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
+    return Ints(_mm512_dpwssd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
 #elif EARSHOT_VECTOR_BITS == 256
-  return sums + Ints(_mm256_madd_epi16(__m256i(left), __m256i(right)));
+    return sums + Ints(_mm256_madd_epi16(__m256i(left), __m256i(right)));
 #elif defined(__x86_64__)
-  return sums + Ints(_mm_madd_epi16(__m128i(left), __m128i(right)));
+    return sums + Ints(_mm_madd_epi16(__m128i(left), __m128i(right)));
 #else
-  return sums + (left << 16 >> 16) * (right << 16 >> 16) + (left >> 16) * (right >> 16);
+    return sums + (left << 16 >> 16) * (right << 16 >> 16) + (left >> 16) * (right >> 16);
 #endif
-}
+  }
+};
 
-/// The same with four bytes a lane, of which the left ones are unsigned. Only VNNI has it.
 #if EARSHOT_VECTOR_BITS == 512
-inline Ints add_byte_products(Ints sums, Ints left, Ints right) {
-  return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
-}
+struct Bytes {
+  using Lanes [[gnu::vector_size(kLanes)]] = std::int8_t;
+  static constexpr int kInWord = 4;
+  static constexpr int kOffset = kByteOffset;  ///< Of the left factors.
+
+  static Ints multiply_add(Ints sums, Ints left, Ints right) {
+    return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
+  }
+};
+#else
+using Bytes = Halves;
 #endif
 
 // NOLINTEND(portability-simd-intrinsics)
+
+/// Words of the rounded `part(0)`, `part(1)` and so on.
+template <class Factors, class Part>
+[[gnu::always_inline]] inline Ints to_words(Part part) {
+  constexpr int kBits = 32 / Factors::kInWord;
+  Ints words{};
+#pragma GCC unroll 4
+  for (int index = 0; index < Factors::kInWord; ++index)
+    words |= (rounded(part(index)) & ((1 << kBits) - 1)) << (kBits * index);
+  return words;
+}
+
+/// Takes the share of the left factors' offset out of sums of products with `right`.
+template <class Factors>
+Ints less_offset(Ints sums, Ints right) {
+  return sums - Factors::kOffset * Factors::multiply_add(Ints{}, Ints{} + 0x01010101, right);
+}
 
 }  // namespace
 }  // namespace earshot

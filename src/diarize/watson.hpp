@@ -26,14 +26,15 @@ constexpr float max_concentration(Eigen::Index microphones) {
 /// Evaluates the classes of a dictionary (Ito et al., eq. 2).
 class WatsonTable {
  public:
-  explicit WatsonTable(const std::vector<Watson>& classes);
+  explicit WatsonTable(const std::vector<Watson>& classes, Isa isa = best_isa());
 
-  [[nodiscard]] Likelihoods evaluate(const Features& features, Isa isa = best_isa()) const;
+  [[nodiscard]] Likelihoods evaluate(const Features& features) const;
 
  private:
+  Isa isa_;
   Eigen::Index classes_;
   /// As `WatsonFrame` describes them. In fixed point, so that the table stays in the cache.
-  Eigen::Array<std::int16_t, Eigen::Dynamic, Eigen::Dynamic> entries_;
+  Eigen::ArrayXXi entries_;
 };
 
 }  // namespace earshot::diarize

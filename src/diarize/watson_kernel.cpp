@@ -9,55 +9,58 @@
 namespace earshot::diarize {
 namespace {
 
-/// A vector of bins of z, as the pairs whose products with a centroid's sum to the two parts of aᴴz.
+constexpr WatsonLayout kLayout{multiplies_bytes(kIsa)};
+
+/// A vector of bins of z, as the words whose products with a centroid's sum to one part of aᴴz.
 struct Observed {
-  Ints for_real[kMaxMicrophones];
-  Ints for_imaginary[kMaxMicrophones];
+  Ints start;
+  Ints words[kMaxMicrophones];
+
+  void set(Index word, Ints to) {
+    words[word] = to;
+    start = less_offset<Bytes>(word == 0 ? Ints{} : start, to);
+  }
 };
 
-void observe(const WatsonFrame& frame, Index first, Observed& observed) {
-  const auto pairs = [](Floats low, Floats high) {
-    return (rounded(low) & 0xFFFF) | (rounded(high) & 0xFFFF) << 16;
-  };
-  for (Index microphone = 0; microphone < frame.microphones; ++microphone) {
-    const float* row = frame.features + microphone * frame.bins + first;
-    const Floats real = load(row, frame.bins - first) * kUnitLength;
-    const Floats imaginary = load(row + frame.microphones * frame.bins, frame.bins - first) * kUnitLength;
-    observed.for_real[microphone] = pairs(real, imaginary);
-    observed.for_imaginary[microphone] = pairs(imaginary, -real);
+void observe(const WatsonFrame& frame, Index first, Observed& for_real, Observed& for_imaginary) {
+  for (Index word = 0; word < kLayout.words(frame.microphones); ++word) {
+    const auto part = [&](Index index) {
+      const Index microphone = (word * Bytes::kInWord + index) / 2;
+      if (microphone >= frame.microphones) return Floats{};
+      return load(frame.features + (index % 2 * frame.microphones + microphone) * frame.bins + first,
+                  frame.bins - first) *
+             kLayout.unit();
+    };
+    for_real.set(word, to_words<Bytes>(part));
+    for_imaginary.set(word, to_words<Bytes>([&](Index index) {
+                        return index % 2 == 0 ? part(index + 1) : -part(index - 1);
+                      }));
   }
 }
 
-/// Several classes go together, so that no sum waits for the last.
-template <int kClasses>
-[[gnu::always_inline]] inline void evaluate(WatsonFrame frame, const Observed& observed, Index first_bin,
-                                            Index first_class) {
-  constexpr float kPerUnit = 1 / (kUnitLength * kUnitLength);
-  constexpr Index kRow = 2L * kGroup;
-  const Index stride = (frame.microphones + 1) * kRow;
-  const std::int16_t* entries =
-      frame.entries + (first_bin / kGroup * frame.classes + first_class) * stride + 2 * (first_bin % kGroup);
-  Ints real[kClasses] = {};
-  Ints imaginary[kClasses] = {};
-  Index microphone = 0;
-  do {
+/// With `words` as a constant, the observed ones stay in registers.
+template <class Count>
+[[gnu::always_inline]] inline void evaluate(WatsonFrame frame, Count words, Index first,
+                                            const Observed& __restrict for_real,
+                                            const Observed& __restrict for_imaginary) {
+  constexpr float kPerUnit = 1 / (kLayout.unit() * kLayout.unit());
+  const Index count = words;
+  const Index stride = (count + 1) * kGroup;
+  const std::int32_t* entry = frame.entries + first / kGroup * frame.classes * stride + first % kGroup;
+  for (Index index = 0; index < frame.classes; ++index, entry += stride) {
+    Ints real = for_real.start;
+    Ints imaginary = for_imaginary.start;
 #pragma GCC unroll 8
-    for (Index index = 0; index < kClasses; ++index) {
-      const auto centroid = load<Ints>(entries + index * stride + microphone * kRow);
-      real[index] = add_products(real[index], centroid, observed.for_real[microphone]);
-      imaginary[index] = add_products(imaginary[index], centroid, observed.for_imaginary[microphone]);
+    for (Index word = 0; word < count; ++word) {
+      const auto centroid = load<Ints>(entry + word * kGroup);
+      real = Bytes::multiply_add(real, centroid, for_real.words[word]);
+      imaginary = Bytes::multiply_add(imaginary, centroid, for_imaginary.words[word]);
     }
-  } while (++microphone < frame.microphones);
-#pragma GCC unroll 8
-  for (Index index = 0; index < kClasses; ++index) {
-    const Floats match = to_floats(real[index]) * to_floats(real[index]) +
-                         to_floats(imaginary[index]) * to_floats(imaginary[index]);
-    const auto shape = load<Ints>(entries + index * stride + frame.microphones * kRow);
-    const Floats logarithms =
-        (to_floats(shape & 0xFFFF) * (kPerUnit * kPerUnit) * match - to_floats(shape >> 16)) *
-        (1 / kConcentrationScale);
-    store(fast_exp(logarithms), frame.likelihoods + (first_class + index) * frame.bins + first_bin,
-          frame.bins - first_bin);
+    const Floats match = to_floats(real) * to_floats(real) + to_floats(imaginary) * to_floats(imaginary);
+    const auto shape = load<Ints>(entry + count * kGroup);
+    const Floats scaled = to_floats(shape & 0xFFFF) * (kPerUnit * kPerUnit) * match - to_floats(shape >> 16);
+    store(fast_exp(scaled * (1 / kConcentrationScale)), frame.likelihoods + index * frame.bins + first,
+          frame.bins - first);
   }
 }
 
@@ -65,14 +68,14 @@ template <int kClasses>
 
 template <>
 void WatsonKernel<kIsa>::run(const WatsonFrame& frame) {
-  constexpr int kTogether = 4;
-  Observed observed;
+  using WordsOfEight = std::integral_constant<Index, kLayout.words(8)>;
+  const Index words = kLayout.words(frame.microphones);
+  Observed for_real;
+  Observed for_imaginary;
   for (Index first = 0; first < frame.bins; first += kLanes) {
-    observe(frame, first, observed);
-    Index index = 0;
-    for (; index + kTogether <= frame.classes; index += kTogether)
-      evaluate<kTogether>(frame, observed, first, index);
-    for (; index < frame.classes; ++index) evaluate<1>(frame, observed, first, index);
+    observe(frame, first, for_real, for_imaginary);
+    words == WordsOfEight::value ? evaluate(frame, WordsOfEight(), first, for_real, for_imaginary)
+                                 : evaluate(frame, words, first, for_real, for_imaginary);
   }
 }
 

@@ -6,7 +6,7 @@ namespace earshot::nn {
 
 PackedLinear::PackedLinear(const Matrix& weight, const Matrix& bias, Factors factors, Isa isa)
     : isa_(isa),
-      in_bytes_(factors == Factors::kCoarse && isa == Isa::kAvx512Vnni),
+      in_bytes_(factors == Factors::kCoarse && multiplies_bytes(isa)),
       inputs_(in_range("a layer's number of inputs", weight.rows(), 1, kMaxInputs)),
       outputs_(weight.cols()),
       scales_(Eigen::ArrayXf::Zero((outputs_ + kGroup - 1) / kGroup * kGroup)),

@@ -15,33 +15,11 @@ constexpr int kScaledRows = kLanes == 16 ? 12 : kLanes;
 constexpr Index kMaxBlockRows = 48;
 constexpr float kTiny = 1e-30F;
 
-/// Factors of 16 bits. Each vector is scaled to `kUnitLength`.
-struct Halves {
-  using Lanes [[gnu::vector_size(2 * kLanes)]] = std::int16_t;
-  static constexpr int kInWord = 2;
-  static constexpr int kInputOffset = 0;
-
-  static Floats step(Floats energy, Floats /*peak*/) { return root(energy + kTiny) / kUnitLength; }
-  static Ints multiply_add(Ints sums, Ints inputs, Ints weights) {
-    return add_products(sums, inputs, weights);
-  }
-};
-
-#if EARSHOT_VECTOR_BITS == 512
-/// Factors of 8 bits. Each vector is scaled to a peak of 127, and the inputs are raised to be unsigned.
-struct Bytes {
-  using Lanes [[gnu::vector_size(kLanes)]] = std::int8_t;
-  static constexpr int kInWord = 4;
-  static constexpr int kInputOffset = 128;
-
-  static Floats step(Floats /*energy*/, Floats peak) { return (peak + kTiny) / INT8_MAX; }
-  static Ints multiply_add(Ints sums, Ints inputs, Ints weights) {
-    return add_byte_products(sums, inputs, weights);
-  }
-};
-#else
-using Bytes = Halves;
-#endif
+/// What 1 stands for in a vector's whole numbers. In bytes it gets a peak of 127, and else `kUnitLength`.
+template <class Factors>
+Floats step_for(Floats energy, Floats peak) {
+  return Factors::kInWord == 4 ? (peak + kTiny) / INT8_MAX : root(energy + kTiny) / kUnitLength;
+}
 
 constexpr Index divided_up(Index count, Index by) { return (count + by - 1) / by; }
 
@@ -51,7 +29,6 @@ std::int32_t* words_of(const Packed& layer, Index words, Index column) {
 
 template <class Factors>
 void pack(const Packed& layer, const float* weights) {
-  constexpr int kBits = 32 / Factors::kInWord;
   const Index words = divided_up(layer.inputs, Factors::kInWord);
   for (Index column = 0; column < layer.outputs; column += kLanes) {
     const auto row = [&](Index input) {
@@ -64,18 +41,16 @@ void pack(const Packed& layer, const float* weights) {
       energy += row(input) * row(input);
       peak = larger(peak, magnitude(row(input)));
     }
-    const Floats step = Factors::step(energy, peak);
+    const Floats step = step_for<Factors>(energy, peak);
     const Floats per_step = 1 / step;
     Ints offsets{};
     for (Index word = 0; word < words; ++word) {
-      Ints packed{};
-      for (int part = 0; part < Factors::kInWord; ++part)
-        packed |= (rounded(row(word * Factors::kInWord + part) * per_step) & ((1 << kBits) - 1))
-                  << (kBits * part);
+      const Ints packed =
+          to_words<Factors>([&](Index part) { return row(word * Factors::kInWord + part) * per_step; });
       store(packed, words_of(layer, words, column) + word * kGroup);
-      offsets = Factors::multiply_add(offsets, Ints{} + 0x01010101, packed);
+      offsets = less_offset<Factors>(offsets, packed);
     }
-    store(offsets * -Factors::kInputOffset, layer.offsets + column);
+    store(offsets, layer.offsets + column);
     // Weights whose energy overflows leave no finite scale.
     store(step + 0 * energy, layer.scales + column);
   }
@@ -118,7 +93,8 @@ void quantise(const Product& product, Block& block, Index first) {
     peaks[row] = larger(peaks[row], magnitude(values));
   });
   const Floats energy = sum_each(energies);
-  const Floats step = Factors::step(energy, combine_each(peaks, larger));
+  const Floats step = step_for<Factors>(
+      energy, combine_each(peaks, [](Floats left, Floats right) { return larger(left, right); }));
   const Floats scales =
       product.normalizes ? step / root(energy / static_cast<float>(inputs) + kVarianceFloor) : step;
   __builtin_memcpy(block.scales + first, &scales, kRows * sizeof(float));
@@ -127,8 +103,7 @@ void quantise(const Product& product, Block& block, Index first) {
   const Index stride = block.stride;
   std::int32_t* to = block.values + first * stride;
   for_each_vector<kRows>(from, inputs, [&](Index row, Index column, Floats values) {
-    store(__builtin_convertvector(rounded(values * per_step[row]) + Factors::kInputOffset,
-                                  typename Factors::Lanes),
+    store(__builtin_convertvector(rounded(values * per_step[row], Factors::kOffset), typename Factors::Lanes),
           to + row * stride + column / Factors::kInWord);
   });
 }

@@ -108,8 +108,8 @@ TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
   q.row(49).maxCoeff(&best);
   EXPECT_EQ(best, 17);
   for (int isa = 0; isa < static_cast<int>(best_isa()); ++isa) {
-    const Likelihoods narrower =
-        dictionary.evaluate(classes.distributions[17].centroids, static_cast<Isa>(isa));
+    const Likelihoods narrower = WatsonTable(classes.distributions, static_cast<Isa>(isa))
+                                     .evaluate(classes.distributions[17].centroids);
     EXPECT_LT((narrower.array() / q.array() - 1).abs().maxCoeff(), 1e-3);
   }
 
