@@ -15,14 +15,14 @@ BlockReader::BlockReader(AudioSource& source, const Progress& progress)
 
 std::span<const float> BlockReader::read(std::vector<float>& buffer, std::size_t from, std::size_t most) {
   if (has_ended_) return {};
+  const double share =
+      all_samples_ > 0 ? std::min(static_cast<double>(done_samples_) / all_samples_, 1.0) : 0.0;
+  if (done_samples_ > 0 && progress_ && !progress_(share)) throw Cancelled();
   const std::size_t room = std::min(block_samples_, most);
   buffer.resize(std::max(buffer.size(), from + room));
   const std::span<const float> block = source_.read(std::span(buffer).subspan(from, room));
   has_ended_ = block.empty();
   done_samples_ += block.size();
-  const double share =
-      all_samples_ > 0 ? std::min(static_cast<double>(done_samples_) / all_samples_, 1.0) : 0.0;
-  if (!has_ended_ && progress_ && !progress_(share)) throw Cancelled();
   return block;
 }
 

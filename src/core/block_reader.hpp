@@ -4,7 +4,7 @@
 
 namespace earshot {
 
-/// Reads a source in blocks of up to 250 ms, or 10 ms if it is live, and reports the progress after each.
+/// Reads a source in blocks of up to 250 ms, or 10 ms if it is live, and reports the progress between them.
 class BlockReader {
  public:
   /// Both must outlive it.

@@ -79,6 +79,19 @@ inline Floats root(Floats values) {
   return values;
 }
 
+/// Rounds the same way in any loop; of an expression, the compiler fuses some and not others.
+inline Floats add_square(Floats sums, Floats values) {
+#if EARSHOT_VECTOR_BITS == 512
+  return _mm512_fmadd_ps(values, values, sums);
+#elif EARSHOT_VECTOR_BITS == 256
+  return _mm256_fmadd_ps(values, values, sums);
+#elif defined(__FMA__)
+  return _mm_fmadd_ps(values, values, sums);
+#else
+  return sums + values * values;
+#endif
+}
+
 /// Combines the lanes of each of `kLanes` vectors, which it overwrites. Lane n of the result is vector n's.
 template <class Combine>
 Floats combine_each(Floats* vectors, Combine combine) {

@@ -6,6 +6,7 @@
 #include "core/denormals.hpp"
 #include "core/stages.hpp"
 #include "diarize/frame_sample.hpp"
+#include "diarize/leakage.hpp"
 #include "diarize/live_channels.hpp"
 #include "diarize/observer.hpp"
 #include "diarize/roster.hpp"
@@ -16,6 +17,9 @@ namespace {
 
 /// Of eq. 14. The seats are a close start, and more iterations gain nothing.
 constexpr int kBatchIterations = 2;
+
+/// Leakage is a low quantile of a speaker's share of all bins; this makes it a mean share of the noise's.
+constexpr float kLeakageGain = 6;
 
 /// Frames overlap by half, so with many microphones every second one tells the first pass enough.
 int learning_stride(const Dictionary& dictionary) {
@@ -50,7 +54,7 @@ FrameSample find_seats(AudioSource& recording, const Dictionary& dictionary, con
                 if (needs_lambdas) std::ranges::transform(observed, std::back_inserter(lambdas), lambda_of);
                 return [&, observed = std::move(observed), lambdas = std::move(lambdas)] {
                   for (std::size_t index = 0; index < observed.size(); ++index) {
-                    sample.add(observed[index].features);
+                    sample.add(observed[index]);
                     sources.watch(observed[index].power, [&] {
                       return needs_lambdas ? lambdas[index] : lambda_of(observed[index]);
                     });
@@ -61,27 +65,30 @@ FrameSample find_seats(AudioSource& recording, const Dictionary& dictionary, con
   return sample;
 }
 
-/// One iteration of batch EM on the model's direction probabilities.
-void learn_directions(Cmm& cmm, const Observer& observer, std::span<const Features> frames, int threads) {
+/// One iteration of batch EM on the model's direction probabilities. The noise then takes over what leaks.
+void learn_directions(Cmm& cmm, const Observer& observer, const std::vector<Observation>& frames,
+                      int threads) {
+  constexpr Eigen::Index kTogether = 2L * kFramesTogether;
   const Eigen::MatrixXf zero = 0 * cmm.direction_probabilities();
   Eigen::MatrixXf sums = zero;
+  Matrix presences(zero.cols(), frames.size());
+  Eigen::ArrayXf levels(frames.size());
   OrderedWork counting(threads);
-  while (!frames.empty()) {
-    const std::span<const Features> some =
-        frames.first(std::min<std::size_t>(frames.size(), 2UL * kFramesTogether));
-    counting.add([&, some, model = cmm]() mutable -> HandOn {
+  for (Eigen::Index first = 0; first < levels.size(); first += kTogether) {
+    counting.add([&, first, model = cmm]() mutable -> HandOn {
       Eigen::MatrixXf counts = zero;
-      for (const Features& features : some) {
-        const Likelihoods likelihoods = observer.likelihoods(features);
-        model.presence(likelihoods);
+      for (Eigen::Index frame = first; frame < std::min(first + kTogether, levels.size()); ++frame) {
+        const Likelihoods likelihoods = observer.likelihoods(frames[frame].features);
+        presences.col(frame) = model.presence(likelihoods);
+        levels[frame] = frames[frame].power.array().log().sum();
         counts += model.counts(likelihoods);
       }
       return [&sums, counts] { sums += counts; };
     });
-    frames = frames.subspan(some.size());
   }
   counting.finish();
   cmm.maximise(sums);
+  cmm.expect_noise(cmm.direction_probabilities() * leakage_in(presences, levels) * kLeakageGain);
 }
 
 /// What the second pass finds in one frame.

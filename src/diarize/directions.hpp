@@ -36,6 +36,9 @@ class Directions {
   /// The value at the azimuth before (−1) or after (1) each, or 0 if that is too far off to hear the same
   /// talker.
   [[nodiscard]] ByAzimuth shifted(const ByAzimuth& values, int step) const;
+  [[nodiscard]] ByAzimuth with_neighbours(const ByAzimuth& values) const {
+    return values + shifted(values, -1) + shifted(values, 1);
+  }
   /// Weighs down the azimuths near the ends of a line, where it puts whatever fits no direction.
   [[nodiscard]] ByAzimuth without_end_bias(const ByAzimuth& values) const;
   /// The centre of the weights within `reach_deg` of `near_deg`, from 0 up to 360.

@@ -1,5 +1,6 @@
 #include "core/check.hpp"
 #include "core/denormals.hpp"
+#include "diarize/leakage.hpp"
 #include "diarize/observer.hpp"
 #include "diarize/roster.hpp"
 #include "diarize/sources.hpp"
@@ -59,7 +60,7 @@ class OnlineDiarizer::Impl {
     sources_.watch(frame.power,
                    [&] { return frame_directions(likelihoods, dictionary_.impl().directions.value()); });
     sources_.seat_newcomer();
-    roster_.push(sources_.presence(likelihoods), turns);
+    roster_.push(leakage_.without_leakage(sources_.presence(likelihoods)), turns);
     if (Cmm* cmm = sources_.cmm()) cmm->adapt(likelihoods, static_cast<float>(hop_s_ / kMemoryS));
   }
 
@@ -69,6 +70,7 @@ class OnlineDiarizer::Impl {
   double hop_s_;
   std::shared_ptr<const Observer> observer_;
   Sources sources_;
+  LeakageTracker leakage_{hop_s_};
   Roster roster_;
   std::vector<float> waiting_;  ///< The start of the next frame.
   std::int64_t frames_ = 0;

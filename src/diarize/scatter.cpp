@@ -42,22 +42,25 @@ void Background::add(AudioSource& recording, const BinAnalyzer& analyzer, int th
   const std::int64_t stride = FrameSample::final_stride(recording.frames().value_or(0) / shape.hop);
   FrameSample sample;
   read_frames(recording, {shape}, threads, progress, [&](const Frames& frames) -> HandOn {
-    return [&sample, observed = analyzer(frames, stride)] {
-      for (const Features& vectors : observed) sample.add(vectors);
+    std::vector<Observation> observed;
+    for (const Features& vectors : analyzer(frames, stride)) {
+      Eigen::RowVectorXf power = Eigen::RowVectorXf::Constant(vectors.cols(), 1e-30F);
+      for (const auto part : vectors.rowwise()) power += part.cwiseAbs2();
+      observed.push_back({vectors, power});
+    }
+    return [&sample, observed = std::move(observed)] {
+      for (const Observation& frame : observed) sample.add(frame);
     };
   });
-  const Features& first = sample.frames().front();
+  const Features& first = sample.frames().front().features;
   sums_.resize(first.cols(), Eigen::MatrixXcf::Zero(first.rows() / 2, first.rows() / 2));
-  std::vector<const Features*> sounding;
-  for (const Features& frame : sample.frames()) {
-    if (!frame.isZero(0)) sounding.push_back(&frame);
+  std::vector<const Observation*> sounding;
+  for (const Observation& frame : sample.frames()) {
+    if (!frame.features.isZero(0)) sounding.push_back(&frame);
   }
   Eigen::ArrayXXf levels(sounding.size(), first.cols());
-  for (Eigen::Index frame = 0; frame < levels.rows(); ++frame) {
-    Eigen::RowVectorXf power = Eigen::RowVectorXf::Constant(first.cols(), 1e-30F);
-    for (const auto part : sounding[frame]->rowwise()) power += part.cwiseAbs2();
-    levels.row(frame) = power.array().log().eval();
-  }
+  for (Eigen::Index frame = 0; frame < levels.rows(); ++frame)
+    levels.row(frame) = sounding[frame]->power.array().log().eval();
   std::vector<Eigen::Index> order(sounding.size());
   const auto quiet = static_cast<std::ptrdiff_t>(kQuietShare * static_cast<float>(order.size()));
   for (Eigen::Index bin = 0; bin < first.cols(); ++bin) {
@@ -68,7 +71,8 @@ void Background::add(AudioSource& recording, const BinAnalyzer& analyzer, int th
     std::ranges::nth_element(order, order.begin() + quiet, {},
                              [&](Eigen::Index frame) { return around[frame]; });
     Eigen::MatrixXf parts(first.rows(), quiet);
-    for (Eigen::Index index = 0; index < quiet; ++index) parts.col(index) = sounding[order[index]]->col(bin);
+    for (Eigen::Index index = 0; index < quiet; ++index)
+      parts.col(index) = sounding[order[index]]->features.col(bin);
     const Eigen::MatrixXf products = parts * parts.transpose();
     const Eigen::Index half = first.rows() / 2;
     sums_[bin].real() += products.topLeftCorner(half, half) + products.bottomRightCorner(half, half);

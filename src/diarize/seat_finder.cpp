@@ -16,10 +16,6 @@ constexpr float kOnlineBurstS = 0.2F;
 /// Faint speech makes one if it adds up to this time, and to this share of all speech.
 constexpr float kMinFaintS = 0.4F;
 constexpr float kMinFaintShare = 0.08F;
-/// A machine is known after this much steady sound, and is forgotten over the second.
-constexpr float kHumKnownS = 0.3F;
-constexpr float kHumMemoryS = 30;
-constexpr float kHumStrength = 0.08F;
 constexpr float kMinSpacingDeg = 16;
 constexpr double kPeakReachDeg = 10;
 
@@ -28,21 +24,8 @@ constexpr double kPeakReachDeg = 10;
 SeatFinder::SeatFinder(const Directions& directions, double frame_s)
     : directions_(directions), frame_s_(static_cast<float>(frame_s)) {}
 
-Directions::ByAzimuth SeatFinder::with_neighbours(const Directions::ByAzimuth& values) const {
-  return values + directions_.shifted(values, -1) + directions_.shifted(values, 1);
-}
-
-bool SeatFinder::hums_at(double azimuth_deg) const {
-  return (directions_.angles_from(azimuth_deg) < kPeakReachDeg).select(hum_, 0).sum() >= kHumStrength / 2;
-}
-
-void SeatFinder::add(const Directions::ByAzimuth& lambda, double steady_s) {
-  if (steady_s >= Steadiness::kMachineS) {
-    steady_s_ = std::min(steady_s_ + frame_s_, kHumMemoryS);
-    when_steady_ += frame_s_ / steady_s_ * (lambda - when_steady_);
-    if (steady_s_ >= kHumKnownS)
-      hum_ = (with_neighbours(when_steady_) >= kHumStrength).select(when_steady_, 0);
-  }
+void SeatFinder::add(const Directions::ByAzimuth& lambda, double steady_s, const Directions::ByAzimuth& hum) {
+  hum_ = hum;
   heard_s_ += frame_s_;
   const bool may_be_speech = steady_s < std::min(Steadiness::kMachineS, heard_s_ - 3 * frame_s_);
   recent_ += (1 - std::exp(-frame_s_ / kRecentS)) *
@@ -50,24 +33,24 @@ void SeatFinder::add(const Directions::ByAzimuth& lambda, double steady_s) {
   recent_ = (hum_ > 0).select(0, recent_);
   lately_strongest_s_ *= std::exp(-frame_s_ / kLatelyS);
   Eigen::Index strongest = 0;
-  const float strength = (with_neighbours(recent_) + 0.3F * recent_).maxCoeff(&strongest);
+  const float strength = (directions_.with_neighbours(recent_) + 0.3F * recent_).maxCoeff(&strongest);
   if (strength < kFaintStrength) return;
   strongest_s_[strongest] += frame_s_;
   if (strength < kClearStrength) return;
   lately_strongest_s_[strongest] += frame_s_;
-  longest_burst_s_ = longest_burst_s_.max(with_neighbours(lately_strongest_s_));
+  longest_burst_s_ = longest_burst_s_.max(directions_.with_neighbours(lately_strongest_s_));
 }
 
 std::vector<double> SeatFinder::seats_deg(std::optional<int> count) const {
-  const Directions::ByAzimuth smooth = with_neighbours(strongest_s_) + strongest_s_;
+  const Directions::ByAzimuth smooth = directions_.with_neighbours(strongest_s_) + strongest_s_;
   using Flags = Eigen::Array<bool, Eigen::Dynamic, 1>;
   const Flags is_peak = smooth >= directions_.shifted(smooth, -1).max(directions_.shifted(smooth, 1));
   const Flags is_talker =
       longest_burst_s_ >= kBurstS ||
-      with_neighbours(strongest_s_) >= std::max(kMinFaintS, kMinFaintShare * strongest_s_.sum());
+      directions_.with_neighbours(strongest_s_) >= std::max(kMinFaintS, kMinFaintShare * strongest_s_.sum());
   // A count is filled up from the other azimuths, after all talkers.
   Directions::ByAzimuth left = (is_peak && is_talker).select(smooth, smooth * (count ? 1e-6F : 0.F));
-  left = (with_neighbours(hum_) > 0).select(0, left);
+  left = (directions_.with_neighbours(hum_) > 0).select(0, left);
   std::vector<double> seats;
   for (Eigen::Index peak = 0; std::ssize(seats) < count.value_or(kMaxSpeakers) && left.maxCoeff(&peak) > 0;) {
     seats.push_back(directions_.centre_deg(strongest_s_, directions_.azimuth_deg(peak), kPeakReachDeg));
@@ -81,7 +64,7 @@ std::optional<double> SeatFinder::newcomer_deg(const std::vector<double>& taken_
   for (const double seat_deg : taken_deg)
     free_s = (directions_.angles_from(seat_deg) < kMinSpacingDeg).select(0, free_s);
   Eigen::Index peak = 0;
-  if (with_neighbours(free_s).maxCoeff(&peak) < kOnlineBurstS) return {};
+  if (directions_.with_neighbours(free_s).maxCoeff(&peak) < kOnlineBurstS) return {};
   return directions_.centre_deg(lately_strongest_s_, directions_.azimuth_deg(peak), kPeakReachDeg);
 }
 

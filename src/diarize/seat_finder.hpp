@@ -14,12 +14,8 @@ class SeatFinder {
  public:
   SeatFinder(const Directions& directions, double frame_s);
 
-  /// Takes a frame's direction probabilities, and for how long the level has been steady.
-  void add(const Directions::ByAzimuth& lambda, double steady_s);
-
-  /// The direction probabilities of fans and the like, and zero for other azimuths.
-  [[nodiscard]] const Directions::ByAzimuth& hum() const { return hum_; }
-  [[nodiscard]] bool hums_at(double azimuth_deg) const;
+  /// Takes a frame's direction probabilities, for how long the level has been steady, and `HumFinder::hum`.
+  void add(const Directions::ByAzimuth& lambda, double steady_s, const Directions::ByAzimuth& hum);
 
   /// The azimuths with clear evidence of a talker, the busiest first. With a count, up to that many, clear or
   /// not.
@@ -29,18 +25,14 @@ class SeatFinder {
   [[nodiscard]] std::optional<double> newcomer_deg(const std::vector<double>& taken_deg) const;
 
  private:
-  [[nodiscard]] Directions::ByAzimuth with_neighbours(const Directions::ByAzimuth& values) const;
-
   Directions directions_;
   float frame_s_;
   double heard_s_ = 0;
-  float steady_s_ = 0;
-  Directions::ByAzimuth when_steady_ = Directions::ByAzimuth::Zero(directions_.azimuths());
-  Directions::ByAzimuth hum_ = when_steady_;
-  Directions::ByAzimuth recent_ = when_steady_;
-  Directions::ByAzimuth strongest_s_ = when_steady_;
-  Directions::ByAzimuth lately_strongest_s_ = when_steady_;
-  Directions::ByAzimuth longest_burst_s_ = when_steady_;
+  Directions::ByAzimuth hum_ = Directions::ByAzimuth::Zero(directions_.azimuths());
+  Directions::ByAzimuth recent_ = hum_;
+  Directions::ByAzimuth strongest_s_ = hum_;
+  Directions::ByAzimuth lately_strongest_s_ = hum_;
+  Directions::ByAzimuth longest_burst_s_ = hum_;
 };
 
 }  // namespace earshot::diarize

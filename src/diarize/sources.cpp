@@ -1,5 +1,7 @@
 #include "diarize/sources.hpp"
 
+#include <utility>
+
 #include "core/check.hpp"
 #include "diarize/roster.hpp"
 
@@ -25,8 +27,8 @@ Sources::Sources(const Dictionary::Impl& dictionary, const Options& options, dou
                                       : std::ssize(dictionary.measured.distributions))),
       steadiness_(frame_s) {
   if (const std::optional<Directions>& directions = dictionary.directions) {
-    Seating& seating =
-        seating_.emplace(Seating{*directions, {*directions, frame_s}, PeakPicker(*directions)});
+    Seating& seating = seating_.emplace(
+        Seating{*directions, {*directions, frame_s}, {*directions, frame_s}, PeakPicker(*directions)});
     for (const double seat_deg : options.seats_deg) {
       if (directions->angles_from(seat_deg).minCoeff() >= kSeatReachDeg)
         fail("the dictionary has no direction near the seat at ", seat_deg, " degrees");
@@ -60,23 +62,33 @@ void Sources::watch(const Eigen::RowVectorXf& power, const std::function<Directi
   if (!seating_) return;
   const double steady_s = steadiness_.push(power);
   if (!has_room(*seating_) && steady_s < Steadiness::kMachineS) return;
-  SeatFinder& finder = seating_->finder;
-  finder.add(lambda(), steady_s);
-  if (expects_hum_ || finder.hum().isZero()) return;
-  expects_hum_ = true;
-  cmm_.expect_noise(seating_->directions.by_class(finder.hum()));
-  is_heard_.setOnes(std::ssize(seating_->seats_deg));
+  const Directions::ByAzimuth directions = lambda();
+  seating_->machines.add(directions, steady_s, steadiness_.level());
+  seating_->finder.add(directions, steady_s, seating_->machines.hum());
+}
+
+void Sources::heed_machines(const Seating& seating) {
+  const HumFinder& machines = seating.machines;
+  if (hears_hum_ != machines.hum().isZero()) return;
+  hears_hum_ = !hears_hum_;
+  if (hears_hum_ && !std::exchange(expects_hum_, true))
+    cmm_.expect_noise(seating.directions.by_class(machines.hum()));
+  is_heard_.setOnes(std::ssize(seating.seats_deg));
   for (Eigen::Index source = 0; finds_seats_ && source < is_heard_.size(); ++source)
-    is_heard_[source] = finder.hums_at(seating_->seats_deg[source]) ? 0 : 1;
+    is_heard_[source] = machines.hums_at(seating.seats_deg[source]) ? 0 : 1;
 }
 
 void Sources::seat_everyone() {
-  if (!seating_ || !finds_seats_) return;
+  if (!seating_) return;
+  heed_machines(*seating_);
+  if (!finds_seats_) return;
   for (const double seat_deg : seating_->finder.seats_deg(count_)) add_seat(*seating_, seat_deg);
 }
 
 void Sources::seat_newcomer() {
-  if (!looks_for_seats()) return;
+  if (!seating_) return;
+  heed_machines(*seating_);
+  if (!has_room(*seating_)) return;
   if (const auto seat_deg = seating_->finder.newcomer_deg(seating_->seats_deg))
     add_seat(*seating_, *seat_deg);
 }

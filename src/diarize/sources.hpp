@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diarize/dictionary.hpp"
+#include "diarize/hum_finder.hpp"
 #include "diarize/peaks.hpp"
 #include "diarize/seat_finder.hpp"
 #include "diarize/steadiness.hpp"
@@ -37,11 +38,13 @@ class Sources {
  private:
   struct Seating {
     Directions directions;
+    HumFinder machines;
     SeatFinder finder;
     PeakPicker peaks;
     std::vector<double> seats_deg;
   };
 
+  void heed_machines(const Seating& seating);
   void add_seat(Seating& seating, double seat_deg);
   [[nodiscard]] bool has_room(const Seating& seating) const;
 
@@ -54,6 +57,7 @@ class Sources {
   Steadiness steadiness_;
 
   bool expects_hum_ = false;
+  bool hears_hum_ = false;
   Eigen::VectorXf is_heard_;  ///< 0 for a source that turned out to be a machine.
   Eigen::VectorXf presence_;
 };

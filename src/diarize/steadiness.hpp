@@ -16,6 +16,7 @@ class Steadiness {
   double push(const Eigen::RowVectorXf& power) {
     // The typical bin's level, and the level of all, in which a faint voice's few loud bins show.
     const Eigen::Array2f level(power.array().log().mean(), std::log(power.sum()));
+    level_ = level[1];
     lowest_ = lowest_.min(level);
     highest_ = highest_.max(level);
     if ((highest_ - lowest_ < Eigen::Array2f(kTypicalRange, kTotalRange)).all()) return seconds_ += frame_s_;
@@ -23,12 +24,16 @@ class Steadiness {
     return seconds_ = 0;
   }
 
+  /// The logarithm of the last frame's power.
+  [[nodiscard]] float level() const { return level_; }
+
  private:
   static constexpr float kTypicalRange = 0.5F;  // 2.2 dB
   static constexpr float kTotalRange = 1.2F;    // 5.2 dB
 
   double frame_s_;
   double seconds_ = 0;
+  float level_ = 0;
   Eigen::Array2f lowest_ = Eigen::Array2f::Zero();
   Eigen::Array2f highest_ = Eigen::Array2f::Constant(kTotalRange);
 };

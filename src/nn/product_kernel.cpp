@@ -89,7 +89,7 @@ void quantise(const Product& product, Block& block, Index first) {
   Floats energies[kLanes] = {};
   Floats peaks[kLanes] = {};
   for_each_vector<kRows>(from, inputs, [&](Index row, Index /*column*/, Floats values) {
-    energies[row] += values * values;
+    energies[row] = add_square(energies[row], values);
     peaks[row] = larger(peaks[row], magnitude(values));
   });
   const Floats energy = sum_each(energies);

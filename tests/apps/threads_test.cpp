@@ -33,6 +33,35 @@ TEST_F(Threads, ABatchSharesItsModelsAndGivesEachFileTheSameResult) {
     EXPECT_TRUE(read_file(name) == read_file("out/a.wav")) << name;
 }
 
+TEST_F(Threads, EachMethodEnhancesAlikeOnAnyNumber) {
+  const Audio noisy = scenes::fan_noise({16000, 2}, 3.3);
+  for (const auto method : {enhance::Method::kNeural, enhance::Method::kPhase, enhance::Method::kAmplitude}) {
+    EXPECT_TRUE(enhance::enhance(noisy, {.method = method, .threads = 3}).samples ==
+                enhance::enhance(noisy, {.method = method}).samples);
+  }
+}
+
+TEST_F(Threads, AMeetingGivesTheSameTurnsAndTracksOnAnyNumber) {
+  const std::vector<Position> circle = scenes::circular_array(4, 0.1);
+  const Audio meeting =
+      scenes::meeting(circle, {{Talker::kReader, 60}, {Talker::kWoman, 200}}, {{0, 4, "0"}, {3, 7, "1"}}, 7);
+  for (const auto& dictionary :
+       {std::optional<diarize::Dictionary>(), {diarize::MicrophoneArray({circle.begin(), circle.end()})}}) {
+    const auto results = [&](int threads) {
+      MemorySource source(meeting);
+      const pipeline::Options options{.dictionary = dictionary, .threads = threads};
+      const pipeline::Diarization found = pipeline::diarize(source, options);
+      EXPECT_EQ(found.speakers.size(), 2U);
+      std::vector<float> samples;
+      pipeline::separate(
+          source, found,
+          [&](std::size_t /*speaker*/, std::span<const float> block) { append_to(samples)(block); }, options);
+      return std::pair(to_rttm(found.timeline, "meeting"), samples);
+    };
+    EXPECT_TRUE(results(3) == results(1));
+  }
+}
+
 TEST_F(Threads, ALongConversationGivesTheSameTracksOnAnyNumber) {
   const Timeline turns{{0, 30, "0"}, {29, 62, "1"}, {61, 80, "0"}};
   Audio talk = scenes::track(Talker::kReader, turns, "0", 80);
@@ -42,7 +71,7 @@ TEST_F(Threads, ALongConversationGivesTheSameTracksOnAnyNumber) {
     std::vector<float> samples;
     const Timeline found = extract::find_speakers(source, {.threads = threads});
     extract::separate(
-        source, found, extract::estimate_voices(source, found),
+        source, found, extract::estimate_voices(source, found, {}, {}, threads),
         [&](std::size_t /*speaker*/, std::span<const float> block) { append_to(samples)(block); },
         {.threads = threads});
     return samples;

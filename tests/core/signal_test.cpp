@@ -1,3 +1,4 @@
+#include "core/fast_math.hpp"
 #include "earshot/core/audio_source.hpp"
 #include "earshot/core/resample.hpp"
 #include "earshot/core/stft.hpp"
@@ -5,6 +6,15 @@
 
 namespace earshot {
 namespace {
+
+TEST(FastMath, KeepsItsStatedErrors) {
+  for (int step = -8000; step <= 8000; ++step) {
+    const float x = static_cast<float>(step) / 100;
+    ASSERT_NEAR(fast_exp(x) / std::exp(x), 1, 2e-4) << x;
+    ASSERT_NEAR(fast_log(std::exp(x)), x, 1.1e-4) << x;
+    ASSERT_NEAR(fast_logistic(3 * x), 1 / (1 + std::exp(-3.0 * x)), 1e-4) << x;
+  }
+}
 
 TEST(Stft, ReconstructsAnyShapeFromAnyBlocks) {
   std::mt19937 random(1);

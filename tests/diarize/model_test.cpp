@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "diarize/bin_analyzer.hpp"
 #include "diarize/cmm.hpp"
 #include "diarize/dictionary.hpp"
 #include "diarize/scatter.hpp"
@@ -100,6 +101,49 @@ TEST_F(LiteralEquations, OnlineASpeakerFollowsTheirDirectionWhileASilentOneStays
   EXPECT_TRUE(model.direction_probabilities().col(2) == beta.col(2));
 }
 
+TEST(BinAnalyzer, AShorterTransformGivesTheBinsOfTheStftThatItShares) {
+  const Audio noise = scenes::fan_noise({16000, 3}, 0.7);
+  const StftShape shape = stft_for(16000);
+  std::vector<Eigen::ArrayXcf> expected;
+  const auto keep = [&](Spectrum spectrum) { expected.emplace_back(as_array(spectrum).tail(shape.bins())); };
+  StftAnalyzer stft(shape, 3);
+  stft.push(noise.samples, keep);
+  stft.finish(keep);
+  const BinAnalyzer analyzer(shape, 3, {2}, {.transform_size = 320, .first = 5, .count = 100});
+  MemorySource source(noise);
+  std::size_t frame = 0;
+  const std::int64_t length = read_frames(source, {shape}, 1, {}, [&](const Frames& frames) -> HandOn {
+    for (const Features& vectors : analyzer(frames)) {
+      // Both have a bin at each 250 Hz.
+      for (Eigen::Index step = 1; step <= 20; ++step)
+        EXPECT_LT(std::abs(vector_at(vectors, 5 * step - 5)[0] - expected.at(frame)[16 * step]), 1e-4);
+      ++frame;
+    }
+    return [] {};
+  });
+  EXPECT_EQ(length, noise.frames());
+  EXPECT_EQ(frame, expected.size());
+}
+
+TEST(Whitening, IsATriangularProductWithEachInstructionSet) {
+  const Whitening whitening{Matrix::Random(9, 37), Matrix::Random(9, 37)};
+  const Features observed = Features::Random(6, 37);
+  for (int isa = 0; isa <= static_cast<int>(best_isa()); ++isa) {
+    const Observation white = whitening.apply(observed, static_cast<Isa>(isa));
+    for (Eigen::Index bin = 0; bin < observed.cols(); ++bin) {
+      const Eigen::MatrixXcf lower =
+          Eigen::MatrixXcf::NullaryExpr(3, 3, [&](Eigen::Index row, Eigen::Index column) {
+            return column > row ? 0
+                                : std::complex(whitening.real(3 * row + column, bin),
+                                               whitening.imaginary(3 * row + column, bin));
+          });
+      const Eigen::VectorXcf expected = lower.lazyProduct(vector_at(observed, bin));
+      EXPECT_TRUE(vector_at(white.features, bin).isApprox(expected.normalized(), 1e-4F));
+      EXPECT_NEAR(white.power[bin], expected.squaredNorm(), 1e-4);
+    }
+  }
+}
+
 TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
   const Classes classes = Dictionary(circle()).impl().at(Eigen::ArrayXf::Constant(50, 3125));
   const WatsonTable dictionary(classes.distributions);
@@ -107,10 +151,13 @@ TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
   Eigen::Index best = 0;
   q.row(49).maxCoeff(&best);
   EXPECT_EQ(best, 17);
-  for (int isa = 0; isa < static_cast<int>(best_isa()); ++isa) {
-    const Likelihoods narrower = WatsonTable(classes.distributions, static_cast<Isa>(isa))
-                                     .evaluate(classes.distributions[17].centroids);
-    EXPECT_LT((narrower.array() / q.array() - 1).abs().maxCoeff(), 1e-3);
+  const auto with = [&](Isa isa) {
+    return WatsonTable(classes.distributions, isa).evaluate(classes.distributions[17].centroids);
+  };
+  for (int index = 1; index <= static_cast<int>(best_isa()); ++index) {
+    const auto isa = static_cast<Isa>(index);
+    EXPECT_LT((with(isa).array() / with(Isa::kBaseline).array() - 1).abs().maxCoeff(),
+              multiplies_bytes(isa) ? 0.2 : 1e-3);
   }
 
   std::mt19937 random(8);

@@ -1,3 +1,4 @@
+#include "diarize/hum_finder.hpp"
 #include "diarize/meetings.hpp"
 #include "earshot/core/resample.hpp"
 
@@ -23,6 +24,30 @@ TEST(RealMeetings, SomeoneJoinsLateAndSpeaksOnce) {
       scenes::meeting(circle(), {{Talker::kReader, 10}, {Talker::kCardPlayer, 100}, {Talker::kWoman, 230}},
                       turns, 70),
       turns);
+}
+
+TEST(RealMeetings, NoiseFromBehindASeatIsNotItsSpeakerThoughNobodyPauses) {
+  const Timeline turns{{0, 14, "0"}, {14, 20, "1"}, {20, 34, "2"}, {34, 40, "0"}};
+  Audio recording = scenes::meeting(
+      circle(), {{Talker::kReader, 10}, {Talker::kWoman, 130}, {Talker::kCardPlayer, 230}}, turns, 40);
+  eval::mix_into(recording.samples,
+                 scenes::heard_from({.azimuth_deg = 135}, circle(), scenes::fan_noise({}, 40, 2)).samples,
+                 eval::gain_from_db(-24));
+  EXPECT_LT(der(diarize(recording, array_of(circle())).timeline, turns), 12);
+}
+
+TEST(HumFinder, ForgetsADirectionWhoseShareFollowsTheLevelButNotOneThatOthersDrown) {
+  const Directions directions(array_of(circle()));
+  const auto share = [&](float at_zero) {
+    return Directions::ByAzimuth(Eigen::VectorXf::Unit(directions.azimuths(), 0) * at_zero);
+  };
+  for (const float share_when_louder : {0.1F, 0.5F}) {
+    HumFinder finder(directions, 0.032);
+    for (int frame = 0; frame < 20; ++frame) finder.add(share(0.3F), 1, 0);
+    ASSERT_TRUE(finder.hums_at(0));
+    for (int frame = 0; frame < 100; ++frame) finder.add(share(share_when_louder), 0, 2);
+    EXPECT_EQ(finder.hums_at(0), share_when_louder < 0.3F);
+  }
 }
 
 /// Someone at the start, someone else for twenty minutes, and the first again.
