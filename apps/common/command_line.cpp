@@ -1,6 +1,7 @@
 #include "common/command_line.hpp"
 
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <iostream>
 
@@ -20,13 +21,22 @@ std::pair<int, int> parse_pair(const std::string& text, char separator, const st
   return pair;
 }
 
+void prepare_heap() {
+  // Each clip frees and allocates the same memory. Keep it, or the kernel clears it each time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // Faults of small pages would take a sixth of a short job's time.
+  constexpr std::size_t kHugePage = 2 << 20;
+  void* start = std::aligned_alloc(kHugePage, 14 * kHugePage);
+  madvise(start, 14 * kHugePage, MADV_HUGEPAGE);
+  std::free(start);
+}
+
 }  // namespace
 
 int run_tool(const std::string& name, const std::string& description, int (*body)(CLI::App&, int, char**),
              int argc, char** argv) {
-  // Each clip frees and allocates the same memory. Keep it, or the kernel clears it each time.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  prepare_heap();
   CLI::App app(description, name);
   app.option_defaults()->always_capture_default();
   app.set_version_flag("--version", name + " " EARSHOT_VERSION);
@@ -45,7 +55,6 @@ void add_batch_flags(CLI::App& app, BatchOptions& options) {
   app.add_option("inputs", options.inputs, "Audio files, folders of them, or - for standard input")
       ->default_str("");
   app.add_option("-o,--output", options.output, "A file, a folder, or - for standard output")
-
       ->default_str("");
   const std::string group = "Batches";
   app.add_option("--list", options.list,

@@ -116,9 +116,18 @@ inline Floats sum_each(Floats* vectors) {
 // of `sums`. NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
 
 struct Halves {
-  using Lanes [[gnu::vector_size(2 * kLanes)]] = std::int16_t;
   static constexpr int kInWord = 2;
   static constexpr int kOffset = 0;
+
+  /// The low bits of each lane, side by side.
+  static auto narrowed(Ints values) {
+#if EARSHOT_VECTOR_BITS == 512
+    return _mm512_cvtepi32_epi16(__m512i(values));
+#else
+    using Shorts [[gnu::vector_size(2 * kLanes)]] = std::int16_t;
+    return __builtin_convertvector(values, Shorts);
+#endif
+  }
 
   static Ints multiply_add(Ints sums, Ints left, Ints right) {
 #if EARSHOT_VECTOR_BITS == 512
@@ -135,9 +144,10 @@ struct Halves {
 
 #if EARSHOT_VECTOR_BITS == 512
 struct Bytes {
-  using Lanes [[gnu::vector_size(kLanes)]] = std::int8_t;
   static constexpr int kInWord = 4;
   static constexpr int kOffset = kByteOffset;  ///< Of the left factors.
+
+  static auto narrowed(Ints values) { return _mm512_cvtepi32_epi8(__m512i(values)); }
 
   static Ints multiply_add(Ints sums, Ints left, Ints right) {
     return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(left), __m512i(right)));

@@ -5,7 +5,8 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
-#include <future>
+#include <mutex>
+#include <thread>
 #include <vector>
 
 #include "core/check.hpp"
@@ -40,79 +41,93 @@ void with_threads(int threads, const std::function<void()>& action) {
   action();
 }
 
-class OrderedWork::Pool : public tbb::task_arena {
-  using task_arena::task_arena;
-};
+/// The pieces that have not started. Each helper, and the caller when it would wait, takes the oldest.
+class OrderedWork::Pool {
+ public:
+  explicit Pool(int threads) : arena_(threads) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool() {
+    while (take().valid()) {
+    }
+    arena_.execute([this] { helpers_.wait(); });
+  }
 
+  std::future<HandOn> add(std::function<HandOn()> work) {
+    Task task([work = std::move(work)] { return run_flushed(work); });
+    std::future<HandOn> result = task.get_future();
+    std::unique_lock lock(mutex_);
+    waiting_.push_back(std::move(task));
+    lock.unlock();
 #ifdef EARSHOT_PLAIN_THREADS
-class OrderedWork::Piece {
- public:
-  Piece(Pool& /*pool*/, std::function<HandOn()> work)
-      : result_(std::async(std::launch::async, run_flushed, std::move(work))) {}
-  HandOn result() { return result_.get(); }
-
- private:
-  std::future<HandOn> result_;
-};
+    if (plain_helpers_.size() > 8) plain_helpers_.pop_front();
+    plain_helpers_.push_back(std::async(std::launch::async, [this] { run_one(); }));
 #else
-class OrderedWork::Piece {
- public:
-  Piece(Pool& pool, std::function<HandOn()> work)
-      : pool_(pool),
-        task_([work = std::move(work)] { return run_flushed(work); }),
-        result_(task_.get_future()) {
-    pool_.execute([this] { group_.run([this] { task_(); }); });
+    arena_.execute([this] { helpers_.run([this] { run_one(); }); });
+#endif
+    return result;
   }
-  Piece(const Piece&) = delete;
-  Piece& operator=(const Piece&) = delete;
-  ~Piece() { wait(); }
 
-  HandOn result() {
-    wait();
-    return result_.get();
+  bool run_one() {
+    Task task = take();
+    if (task.valid()) task();
+    return task.valid();
   }
 
  private:
-  /// Meanwhile the caller works on other pieces.
-  void wait() {
-    pool_.execute([this] { group_.wait(); });
+  using Task = std::packaged_task<HandOn()>;
+
+  Task take() {
+    const std::scoped_lock lock(mutex_);
+    if (waiting_.empty()) return {};
+    Task task = std::move(waiting_.front());
+    waiting_.pop_front();
+    return task;
   }
 
-  Pool& pool_;
-  std::packaged_task<HandOn()> task_;
-  std::future<HandOn> result_;
-  /// So that the end of a caller's own parallel loop does not cancel the piece.
-  tbb::task_group_context isolated_{tbb::task_group_context::isolated};
-  tbb::task_group group_{isolated_};
-};
+  std::mutex mutex_;
+  std::deque<Task> waiting_;
+  tbb::task_arena arena_;
+  tbb::task_group helpers_;
+#ifdef EARSHOT_PLAIN_THREADS
+  std::deque<std::future<void>> plain_helpers_;
 #endif
+};
 
-OrderedWork::OrderedWork(int threads, bool one_at_a_time) {
-  if (in_range("the number of threads", threads, 1, 1024) == 1) return;
+OrderedWork::OrderedWork(int threads) {
   // oneTBB prints a warning when it is asked for more than it allows.
-  const std::size_t allowed = std::min<std::size_t>(
-      threads, tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-  max_pending_ = one_at_a_time ? 1 : 2 * allowed;
-  pool_ = std::make_unique<Pool>(static_cast<int>(std::min(allowed, max_pending_ + 1)));
+  const std::size_t allowed =
+      std::min<std::size_t>(in_range("the number of threads", threads, 1, 1024),
+                            tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+  if (allowed == 1) return;
+  max_pending_ = 3 * allowed;
+  pool_ = std::make_unique<Pool>(static_cast<int>(allowed));
 }
 
 OrderedWork::~OrderedWork() = default;
 
 void OrderedWork::add(std::function<HandOn()> work) {
   if (!pool_) return run_flushed(work)();
-  const HandOn oldest = pending_.size() == max_pending_ ? wait_for_oldest() : nullptr;
-  pending_.push_back(std::make_unique<Piece>(*pool_, std::move(work)));
-  if (oldest) oldest();
+  pending_.push_back(pool_->add(std::move(work)));
+  if (pending_.size() > max_pending_) hand_on_oldest();
 }
 
 void OrderedWork::finish() {
-  while (!pending_.empty()) wait_for_oldest()();
+  while (!pending_.empty()) hand_on_oldest();
 }
 
-HandOn OrderedWork::wait_for_oldest() {
-  const std::unique_ptr<Piece> oldest = std::move(pending_.front());
+void OrderedWork::hand_on_oldest() {
+  std::future<HandOn> oldest = std::move(pending_.front());
   pending_.pop_front();
-  return oldest->result();
+  while (oldest.wait_for(std::chrono::seconds(0)) != std::future_status::ready && pool_->run_one()) {
+  }
+  oldest.get()();
+}
+
+void Turnstile::pass(std::size_t piece, const std::function<void()>& stage) {
+  while (next_ != piece) std::this_thread::yield();  // to sleep and wake takes longer than the wait
+  stage();
+  ++next_;
 }
 
 }  // namespace earshot

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <future>
 #include <memory>
 
 namespace earshot {
@@ -17,14 +19,13 @@ void with_threads(int threads, const std::function<void()>& action);
 using HandOn = std::function<void()>;
 
 /// Does pieces of work on several threads, with denormals flushed, and hands their results on in order, on
-/// the caller's thread. So sources, sinks and callbacks never meet another thread.
+/// the caller's thread. So sources, sinks and callbacks never meet another thread. Pieces start in order too.
 class OrderedWork {
  public:
-  /// With `one_at_a_time`, pieces run beside the caller, but not beside each other.
-  explicit OrderedWork(int threads, bool one_at_a_time = false);
+  explicit OrderedWork(int threads);
   OrderedWork(const OrderedWork&) = delete;
   OrderedWork& operator=(const OrderedWork&) = delete;
-  /// Waits for the pieces that are under way, and drops their results.
+  /// Waits for the pieces that have started, and drops all results.
   ~OrderedWork();
 
   /// When `add` returns, all but this many pieces have been handed on.
@@ -36,13 +37,22 @@ class OrderedWork {
 
  private:
   class Pool;
-  class Piece;
 
-  HandOn wait_for_oldest();
+  void hand_on_oldest();
 
   std::size_t max_pending_ = 0;
   std::unique_ptr<Pool> pool_;
-  std::deque<std::unique_ptr<Piece>> pending_;
+  std::deque<std::future<HandOn>> pending_;
+};
+
+/// Lets the pieces of `OrderedWork` through a short stage that has state, one at a time and in order.
+class Turnstile {
+ public:
+  /// Pieces count from 0, and each must pass. `stage` may not throw.
+  void pass(std::size_t piece, const std::function<void()>& stage);
+
+ private:
+  std::atomic<std::size_t> next_ = 0;
 };
 
 }  // namespace earshot

@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <array>
 
 #include "core/block_reader.hpp"
 #include "core/check.hpp"
-#include "core/denormals.hpp"
+
 #include "core/parallel.hpp"
 #include "core/trimmed_sink.hpp"
 #include "enhance/stages.hpp"
@@ -11,11 +12,13 @@ namespace earshot::enhance {
 namespace {
 
 /// Enough to be worth handing to another thread, and few enough to stay in the cache.
-constexpr std::size_t kBatchSamples = 12288;
+constexpr std::size_t kBatchSamples = 24576;
+/// The slowest stage takes nearly half of the time.
+constexpr int kMaxThreads = 2;
 
 std::size_t hops_in_batch(const Stages& stages, const AudioSource& source) {
   if (source.is_live()) return 1;
-  constexpr std::size_t kRun = NeuralGuide::kMaxFrames;
+  constexpr std::size_t kRun = NeuralGuide::kFramesTogether;
   const std::size_t hops = std::max<std::size_t>(kBatchSamples / stages.hop_samples(), 1);
   return stages.is_neural() && source.format().channels <= 8 ? (hops + kRun - 1) / kRun * kRun : hops;
 }
@@ -25,46 +28,31 @@ std::size_t hops_in_batch(const Stages& stages, const AudioSource& source) {
 void enhance(AudioSource& noisy, const AudioSink& sink, const Options& options, const Progress& progress) {
   Stages stages(noisy.format(), options);
   const std::size_t hop = stages.hop_samples();
-  const std::size_t batch = hops_in_batch(stages, noisy) * hop;
-  const std::int64_t delay = std::int64_t{stages.delay_frames()} * noisy.format().channels;
-  TrimmedSink aligned(sink, delay);
-  std::vector<float> input;
-  std::vector<float> output;
-  const auto finish = [&](std::span<Hop> hops) {
-    output.clear();
-    {
-      const FlushDenormals flush;
-      for (Hop& each : hops) append_to(output)(stages.synthesize(each));
-    }
-    aligned(output);
-  };
-
-  std::vector<std::vector<Hop>> batches;
-  OrderedWork guiding(noisy.is_live() ? 1 : options.threads, true);
-  batches.assign(guiding.max_pending() + 1, stages.make_hops(batch / hop));
+  const std::size_t max_hops = hops_in_batch(stages, noisy);
+  const std::size_t delay = static_cast<std::size_t>(stages.delay_frames()) * noisy.format().channels;
+  TrimmedSink aligned(sink, static_cast<std::int64_t>(delay));
+  std::deque<Batch> batches;
+  std::array<Turnstile, 3> turnstiles;
+  OrderedWork work(noisy.is_live() ? 1 : std::min(options.threads, kMaxThreads));
   BlockReader reader(noisy, progress);
-  std::int64_t length = 0;
-  for (std::size_t index = 0; static_cast<std::int64_t>(index * batch) < length + delay; ++index) {
-    const std::span<const float> samples = reader.fill(input, 0, batch);
+  std::size_t length = 0;
+  for (std::size_t index = 0, start = 0; start < length + delay; ++index, start += max_hops * hop) {
+    if (index <= work.max_pending()) batches.push_back(stages.make_batch(max_hops));
+    Batch& batch = batches[index % batches.size()];
+    const std::span<const float> samples = reader.fill(batch.samples, 0, max_hops * hop);
     check_samples(samples);
-    length += std::ssize(samples);
-    if (samples.size() < batch) aligned.end_at(length);
-    input.resize(samples.size());
-    input.resize(batch);
-    const std::size_t owed = length + delay - index * batch;
-    const std::span<Hop> hops =
-        std::span(batches[index % batches.size()]).first((std::min(owed, batch) + hop - 1) / hop);
-    {
-      const FlushDenormals flush;
-      for (std::size_t each = 0; each < hops.size(); ++each)
-        stages.analyze(std::span(input).subspan(each * hop, hop), hops[each]);
-    }
-    guiding.add([&, hops]() -> HandOn {
-      stages.guide(hops);
-      return [&finish, hops] { finish(hops); };
+    length += samples.size();
+    if (samples.size() < max_hops * hop) aligned.end_at(static_cast<std::int64_t>(length));
+    std::ranges::fill(std::span(batch.samples).subspan(samples.size()), 0.F);
+    batch.hops = std::min((length + delay - start + hop - 1) / hop, max_hops);
+    work.add([&, index]() -> HandOn {
+      turnstiles[0].pass(index, [&] { stages.analyze(batch); });
+      turnstiles[1].pass(index, [&] { stages.guide(batch); });
+      turnstiles[2].pass(index, [&] { stages.synthesize(batch); });
+      return [&] { aligned(std::span(batch.samples).first(batch.hops * hop)); };
     });
   }
-  guiding.finish();
+  work.finish();
 }
 
 Audio enhance(const Audio& noisy, const Options& options) {

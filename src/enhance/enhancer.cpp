@@ -15,9 +15,8 @@ class Enhancer::Impl {
       : stages(format, options),
         channels_(format.channels),
         hop_(stages.hop_samples()),
-        hops_(stages.make_hops(stages.is_neural() ? NeuralGuide::kMaxFrames : 1)),
-        waiting_(hops_.size() * hop_),
-        ready_(hop_ + waiting_.size()) {}
+        batch_(stages.make_batch(stages.is_neural() ? NeuralGuide::kFramesTogether : 1)),
+        ready_(hop_ + batch_.samples.size()) {}
 
   void process(std::span<const float> input, std::span<float> output, const SpeechSink& on_speech) {
     if (input.size() != output.size() || input.size() % channels_ != 0) {
@@ -28,16 +27,17 @@ class Enhancer::Impl {
     check_samples(input);
     const FlushDenormals flush;
     while (!input.empty()) {
-      const std::size_t count = std::min(input.size(), waiting_.size() - position_);
-      std::copy_n(input.data(), count, &waiting_[position_]);
+      float* waiting = batch_.samples.data();
+      const std::size_t count = std::min(input.size(), batch_.samples.size() - position_);
+      std::copy_n(input.data(), count, waiting + position_);
       const std::size_t done = (position_ + count) / hop_ * hop_;
-      if (done > 0) run(std::span(hops_).first(done / hop_), on_speech);
+      if (done > 0) run(done / hop_, on_speech);
       std::copy_n(&ready_[position_], count, output.data());
       position_ += count - done;
       input = input.subspan(count);
       output = output.subspan(count);
       if (done == 0) continue;
-      std::copy_n(waiting_.data() + done, position_, waiting_.data());
+      std::copy_n(waiting + done, position_, waiting);
       std::copy_n(&ready_[done], hop_, ready_.data());
     }
   }
@@ -45,20 +45,19 @@ class Enhancer::Impl {
   Stages stages;
 
  private:
-  void run(std::span<Hop> hops, const SpeechSink& on_speech) {
-    for (std::size_t index = 0; index < hops.size(); ++index)
-      stages.analyze(std::span(waiting_).subspan(index * hop_, hop_), hops[index]);
-    stages.guide(hops);
-    for (std::size_t index = 0; index < hops.size(); ++index) {
-      std::ranges::copy(stages.synthesize(hops[index]), &ready_[(1 + index) * hop_]);
-      if (on_speech) on_speech(hops[index].speech_probability);
-    }
+  void run(std::size_t hops, const SpeechSink& on_speech) {
+    batch_.hops = hops;
+    stages.analyze(batch_);
+    stages.guide(batch_);
+    stages.synthesize(batch_);
+    std::copy_n(batch_.samples.data(), hops * hop_, &ready_[hop_]);
+    for (std::size_t hop = 0; on_speech && hop < hops; ++hop)
+      on_speech(batch_.guides[hop].speech_probability());
   }
 
   std::size_t channels_;
   std::size_t hop_;  ///< In samples.
-  std::vector<Hop> hops_;
-  std::vector<float> waiting_;
+  Batch batch_;
   std::vector<float> ready_;  ///< The hop that is going out, then room for new ones.
   std::size_t position_ = 0;  ///< In the current hop.
 };

@@ -7,9 +7,11 @@
 namespace earshot::enhance {
 
 struct Model::Impl {
+  using Network = DenoiserNetwork<nn::Coarse<nn::StreamBackend>>;
+
   explicit Impl(nn::WeightFile file) : network(file, DenoiserShape::read(file)) {}
 
-  DenoiserNetwork<nn::Coarse<nn::StreamBackend>> network;
+  Network network;
 };
 
 }  // namespace earshot::enhance

@@ -1,54 +1,58 @@
 #include "enhance/neural_guide.hpp"
 
+#include "core/fast_math.hpp"
 #include "enhance/powers.hpp"
 
 namespace earshot::enhance {
-namespace {
 
-float logistic(float logit) { return 1 / (1 + std::exp(-logit)); }
+Pitch GuideFrame::pitch() const {
+  const auto inner = voice.segment<kPitchClasses - 2>(1);
+  const float peak = inner.maxCoeff();
+  const Eigen::Index best = std::find(inner.begin(), inner.end() - 1, peak) - inner.begin();
+  const Eigen::Array3f around = (voice.segment<3>(best) - peak).min(10.F).exp();
+  const float pitch_class = static_cast<float>(best + 1) + (around[2] - around[0]) / around.sum();
+  return {kLowestPitchHz * std::exp2(pitch_class / kPitchClassesPerOctave),
+          fast_logistic(voice[kVoicingColumn])};
+}
 
-}  // namespace
+float GuideFrame::speech_probability() const { return fast_logistic(voice[kSpeechColumn]); }
 
 NeuralGuide::NeuralGuide(Model model, AudioFormat format, StftShape shape)
     : model_(std::move(model)),
       bands_(shape.bins(), static_cast<double>(format.sample_rate_hz) / shape.size),
+      powers_(shape.bins()),
       states_(model_.impl().network.first_states()),
-      bins_(shape.bins()),
-      powers_(kMaxFrames, Bands::kCount),
-      levels_(kMaxFrames, Bands::kCount),
-      snrs_(kMaxFrames, Bands::kCount) {}
+      shares_(shape.bins()) {}
 
-void NeuralGuide::push(Spectrum spectrum) {
-  sum_channel_powers(spectrum, bins_.size(), bins_);
-  const Bands::Values power = bands_.sum(bins_);
-  features_.push(power);
-  powers_.row(frames_) = power;
-  levels_.row(frames_) = features_.levels();
-  snrs_.row(frames_++) = features_.snrs();
+void NeuralGuide::describe(Spectrum spectrum, GuideFrame& frame) {
+  sum_channel_powers(spectrum, powers_.size(), powers_);
+  frame.power = bands_.sum(powers_);
+  features_.push(frame.power);
+  frame.levels = features_.levels();
+  frame.snrs = features_.snrs();
 }
 
-void NeuralGuide::run() {
-  output_ = model_.impl().network(levels_.topRows(frames_), snrs_.topRows(frames_), states_);
-  frames_ = 0;
+void NeuralGuide::run(std::span<GuideFrame> frames) {
+  while (!frames.empty()) {
+    const Eigen::Index count = std::min<Eigen::Index>(std::ssize(frames), kFramesTogether);
+    Model::Impl::Network::Tensor levels(count, Bands::kCount);
+    Model::Impl::Network::Tensor snrs(count, Bands::kCount);
+    for (Eigen::Index step = 0; step < count; ++step) {
+      levels.row(step) = frames[step].levels;
+      snrs.row(step) = frames[step].snrs;
+    }
+    const auto output = model_.impl().network(levels, snrs, states_);
+    for (Eigen::Index step = 0; step < count; ++step) {
+      frames[step].log_snr = output.log_snr.row(step);
+      frames[step].voice = output.voice.row(step);
+    }
+    frames = frames.subspan(count);
+  }
 }
 
-const Eigen::ArrayXf& NeuralGuide::speech_share(int frame) {
-  const Bands::Values log_snr = output_.log_snr.row(frame);
-  bands_.spread(log_snr.logistic(), powers_.row(frame), bins_);
-  return bins_;
-}
-
-Pitch NeuralGuide::pitch(int frame) const {
-  const auto logits = output_.voice.row(frame).array();
-  Eigen::Index best = 0;
-  const float peak = logits.segment<kPitchClasses - 2>(1).maxCoeff(&best);
-  const Eigen::Array3f around = (logits.segment<3>(best) - peak).min(10.F).exp();
-  const float pitch_class = static_cast<float>(best + 1) + (around[2] - around[0]) / around.sum();
-  return {kLowestPitchHz * std::exp2(pitch_class / kPitchClassesPerOctave), logistic(logits[kVoicingColumn])};
-}
-
-float NeuralGuide::speech_probability(int frame) const {
-  return logistic(output_.voice(frame, kSpeechColumn));
+const Eigen::ArrayXf& NeuralGuide::speech_share(const GuideFrame& frame) {
+  bands_.spread(frame.log_snr.logistic(), frame.power, shares_);
+  return shares_;
 }
 
 }  // namespace earshot::enhance

@@ -7,36 +7,38 @@
 
 namespace earshot::enhance {
 
-/// Runs the network on a stream, a few frames at a time, for the inputs of the amplitude estimator.
+/// What goes into the network for one frame, and what comes out.
+struct GuideFrame {
+  Bands::Values power;
+  Bands::Values levels;
+  Bands::Values snrs;
+  Bands::Values log_snr;
+  Eigen::Array<float, kSpeechColumn + 1, 1> voice;
+
+  [[nodiscard]] Pitch pitch() const;
+  [[nodiscard]] float speech_probability() const;
+};
+
+/// Runs the network on a stream, for the inputs of the amplitude estimator. Its three steps share no state.
 class NeuralGuide {
  public:
-  static constexpr int kMaxFrames = nn::kMaxStreamSteps;
+  /// Taking this many frames at once saves passes over the weights.
+  static constexpr int kFramesTogether = nn::kMaxStreamSteps;
 
   NeuralGuide(Model model, AudioFormat format, StftShape shape);
 
-  /// Takes the next frame, up to `kMaxFrames` between runs.
-  void push(Spectrum spectrum);
-  void run();
-
-  // Of a frame of the last run:
-  /// The share of each bin's power that is speech.
-  const Eigen::ArrayXf& speech_share(int frame);
-  [[nodiscard]] Pitch pitch(int frame) const;
-  [[nodiscard]] float speech_probability(int frame) const;
+  void describe(Spectrum spectrum, GuideFrame& frame);
+  void run(std::span<GuideFrame> frames);
+  /// The share of each bin's power that is speech. Valid until the next call.
+  const Eigen::ArrayXf& speech_share(const GuideFrame& frame);
 
  private:
-  using Network = DenoiserNetwork<nn::Coarse<nn::StreamBackend>>;
-
   Model model_;
   Bands bands_;
+  Eigen::ArrayXf powers_;
   DenoiserFeatures features_;
-  Network::States states_;
-  Eigen::ArrayXf bins_;
-  int frames_ = 0;
-  Network::Tensor powers_;
-  Network::Tensor levels_;
-  Network::Tensor snrs_;
-  Network::Output output_;
+  Model::Impl::Network::States states_;
+  Eigen::ArrayXf shares_;
 };
 
 }  // namespace earshot::enhance

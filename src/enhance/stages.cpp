@@ -50,43 +50,51 @@ Stages::Stages(AudioFormat format, const Options& options)
       suppressor_(format, shape_, attenuation_of(options)),
       synthesizer_(shape_, channels_) {}
 
-std::vector<Hop> Stages::make_hops(std::size_t count) const {
-  return std::vector<Hop>(count, {.samples = std::vector<float>(pitch_tracker_ ? hop_samples() : 0),
-                                  .spectrum = Eigen::ArrayXcf::Zero(Eigen::Index{shape_.bins()} * channels_),
-                                  .speech_share = Eigen::ArrayXf::Zero(guide_ ? shape_.bins() : 0)});
+Batch Stages::make_batch(std::size_t max_hops) const {
+  return {.samples = std::vector<float>(max_hops * hop_samples()),
+          .spectra = Eigen::ArrayXXcf(shape_.bins() * channels_, max_hops),
+          .pitches = std::vector<Pitch>(pitch_tracker_ ? max_hops : 0),
+          .guides = std::vector<GuideFrame>(guide_ ? max_hops : 0)};
 }
 
-void Stages::analyze(std::span<const float> samples, Hop& hop) {
-  if (pitch_tracker_) {
-    std::ranges::copy(samples, hop.samples.begin());
-    std::ranges::copy(samples, std::shift_left(delayed_.begin(), delayed_.end(), std::ssize(samples)));
-    samples = std::span(delayed_).first(samples.size());
-  }
-  analyzer_.push(samples, [&](Spectrum spectrum) { hop.spectrum = as_array(spectrum); });
-}
-
-void Stages::guide(std::span<Hop> hops) {
-  for (std::size_t index = 0; pitch_tracker_ && index < hops.size(); ++index) {
-    pitch_tracker_->push(hops[index].samples);
-    hops[index].pitch = pitch_tracker_->pitch();
-  }
-  while (guide_ && !hops.empty()) {
-    const std::span<Hop> run = hops.first(std::min<std::size_t>(hops.size(), NeuralGuide::kMaxFrames));
-    for (Hop& hop : run) guide_->push(as_span(hop.spectrum));
-    guide_->run();
-    for (int frame = 0; Hop & hop : run) {
-      hop.speech_share = guide_->speech_share(frame);
-      if (!phase_blind_) hop.pitch = guide_->pitch(frame);
-      hop.speech_probability = guide_->speech_probability(frame++);
+void Stages::analyze(Batch& batch) {
+  for (std::size_t hop = 0; hop < batch.hops; ++hop) {
+    std::span<const float> samples = samples_of(batch, hop);
+    if (pitch_tracker_) {
+      std::ranges::copy(samples, std::shift_left(delayed_.begin(), delayed_.end(), std::ssize(samples)));
+      samples = std::span(delayed_).first(samples.size());
     }
-    hops = hops.subspan(run.size());
+    analyzer_.push(samples, [&](Spectrum spectrum) {
+      batch.spectra.col(static_cast<Eigen::Index>(hop)) = as_array(spectrum);
+      if (guide_) guide_->describe(spectrum, batch.guides[hop]);
+    });
   }
 }
 
-std::span<const float> Stages::synthesize(Hop& hop) {
-  const Spectrum spectrum = as_span(hop.spectrum);
-  guide_ ? suppressor_.apply(spectrum, hop.speech_share, hop.pitch) : suppressor_.apply(spectrum, hop.pitch);
-  return synthesizer_.push(spectrum);
+void Stages::guide(Batch& batch) {
+  if (guide_) guide_->run(std::span(batch.guides).first(batch.hops));
+  for (std::size_t hop = 0; pitch_tracker_ && hop < batch.hops; ++hop) {
+    pitch_tracker_->push(samples_of(batch, hop));
+    batch.pitches[hop] = pitch_tracker_->pitch();
+  }
+}
+
+void Stages::synthesize(Batch& batch) {
+  for (std::size_t hop = 0; hop < batch.hops; ++hop) {
+    const Spectrum spectrum(&batch.spectra(0, static_cast<Eigen::Index>(hop)), batch.spectra.rows());
+    if (guide_) {
+      const GuideFrame& frame = batch.guides[hop];
+      suppressor_.apply(spectrum, guide_->speech_share(frame),
+                        phase_blind_ ? std::nullopt : std::optional(frame.pitch()));
+    } else {
+      suppressor_.apply(spectrum, pitch_tracker_ ? std::optional(batch.pitches[hop]) : std::nullopt);
+    }
+    std::ranges::copy(synthesizer_.push(spectrum), samples_of(batch, hop).begin());
+  }
+}
+
+std::span<float> Stages::samples_of(Batch& batch, std::size_t hop) const {
+  return std::span(batch.samples).subspan(hop * hop_samples(), hop_samples());
 }
 
 }  // namespace earshot::enhance

@@ -6,30 +6,28 @@
 
 namespace earshot::enhance {
 
-/// One hop of a stream, on its way through the stages.
-struct Hop {
-  std::vector<float> samples;  ///< Interleaved.
-  Eigen::ArrayXcf spectrum;
-  std::optional<Pitch> pitch;
-  Eigen::ArrayXf speech_share;  ///< This and the probability come from the network alone.
-  float speech_probability = 0;
+/// Some hops of a stream, on their way through the stages.
+struct Batch {
+  std::size_t hops = 0;        ///< That are in use.
+  std::vector<float> samples;  ///< Interleaved: first the input, and in the end the result.
+  Eigen::ArrayXXcf spectra;
+  std::vector<Pitch> pitches;
+  std::vector<GuideFrame> guides;
 };
 
-/// The enhancer, as three stages that each take the hops in order. They share no state, so they may run on
+/// The enhancer, as three stages that each take the batches in order. They share no state, so they may run on
 /// different threads. None allocates.
 class Stages {
  public:
   Stages(AudioFormat format, const Options& options);
 
-  [[nodiscard]] std::vector<Hop> make_hops(std::size_t count) const;
+  [[nodiscard]] Batch make_batch(std::size_t max_hops) const;
 
-  /// Takes a hop's samples.
-  void analyze(std::span<const float> samples, Hop& hop);
-  /// Finds the pitch and the speech. The network takes many hops at once, which saves passes over its
-  /// weights.
-  void guide(std::span<Hop> hops);
-  /// A hop of the result, `delay_frames()` late. Valid until the next call.
-  std::span<const float> synthesize(Hop& hop);
+  void analyze(Batch& batch);
+  /// Finds the pitch, and with the network the speech.
+  void guide(Batch& batch);
+  /// The result is `delay_frames()` late.
+  void synthesize(Batch& batch);
 
   [[nodiscard]] bool is_neural() const { return guide_.has_value(); }
   [[nodiscard]] int hop_frames() const { return shape_.hop; }
@@ -37,6 +35,8 @@ class Stages {
   [[nodiscard]] int delay_frames() const { return shape_.delay() + look_ahead_frames_; }
 
  private:
+  [[nodiscard]] std::span<float> samples_of(Batch& batch, std::size_t hop) const;
+
   int channels_;
   StftShape shape_;
   bool phase_blind_;

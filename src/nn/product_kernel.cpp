@@ -103,7 +103,7 @@ void quantise(const Product& product, Block& block, Index first) {
   const Index stride = block.stride;
   std::int32_t* to = block.values + first * stride;
   for_each_vector<kRows>(from, inputs, [&](Index row, Index column, Floats values) {
-    store(__builtin_convertvector(rounded(values * per_step[row], Factors::kOffset), typename Factors::Lanes),
+    store(Factors::narrowed(rounded(values * per_step[row], Factors::kOffset)),
           to + row * stride + column / Factors::kInWord);
   });
 }
