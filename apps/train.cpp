@@ -56,24 +56,27 @@ int run_training(CLI::App& app, int argc, char** argv) {
     command->add_option("-o,--output", run.output, "The model file to write")->required();
     command->add_option("--threads", threads, "Threads to use")->check(CLI::Range(1, 1024));
   }
+  for (CLI::App* command : {&encoder, &extractor, &refiner, &activity, &denoiser}) {
+    add_run_flags(*command, run);
+    if (command != &encoder) command->add_option("--batch", run.batch, "Examples in a batch");
+  }
+  for (CLI::App* command : {&extractor, &refiner})
+    command->add_option("--absent-weight", run.absent_weight,
+                        "Higher silences strangers more, and the target too");
+
   int pitch_examples = 2000;
   pitch.add_option("--examples", pitch_examples, "Noisy examples of 5.5 s")->check(CLI::Range(10, 100000));
 
   extract::ActivityShape activity_shape;
   std::filesystem::path turns;
-  add_run_flags(activity, run);
   activity.add_option("--turns", turns, "A folder of RTTM files of real meetings")->required();
-  activity.add_option("--batch", run.batch, "Examples in a batch");
   activity.add_option("--channels", activity_shape.channels, "The width of the blocks");
   activity.add_option("--stacks", activity_shape.stacks, "Stacks of five blocks");
 
   enhance::DenoiserShape denoiser_shape;
-  add_run_flags(denoiser, run);
-  denoiser.add_option("--batch", run.batch, "Examples in a batch");
   denoiser.add_option("--channels", denoiser_shape.channels, "The width of the blocks");
   denoiser.add_option("--blocks", denoiser_shape.blocks, "The number of recurrent blocks");
 
-  add_run_flags(encoder, run);
   encoder.add_option("--channels", encoder_options.shape.channels, "The width of the residual blocks");
   encoder.add_option("--blocks", encoder_options.shape.blocks, "The number of residual blocks");
   encoder.add_option("--embedding", encoder_options.shape.embedding, "The length of an embedding");
@@ -83,18 +86,12 @@ int run_training(CLI::App& app, int argc, char** argv) {
   encoder.add_flag_callback(
       "--no-overlap", [&] { encoder_options.overlapped = false; }, "Leave out mix-mask sampling");
 
-  train::RefinerOptions refiner_options;
-  add_run_flags(refiner, run);
-  refiner.add_option("--batch", run.batch, "Examples in a batch");
-  refiner.add_option("--channels", refiner_options.shape.channels, "The width of the blocks");
-  refiner.add_option("--blocks", refiner_options.shape.blocks, "The number of blocks");
-  refiner.add_option("--absent-weight", refiner_options.absent_weight,
-                     "Higher silences strangers more, and the target too");
+  extract::RefinerShape refiner_shape;
+  refiner.add_option("--channels", refiner_shape.channels, "The width of the blocks");
+  refiner.add_option("--blocks", refiner_shape.blocks, "The number of blocks");
 
   extract::ExtractorShape& shape = extractor_options.shape;
   std::string front_end = "stft";
-  add_run_flags(extractor, run);
-  extractor.add_option("--batch", run.batch, "Examples in a batch");
   extractor.add_option("--front-end", front_end, "The STFT, or the filter banks of SpEx+")
       ->check(CLI::IsMember({"stft", "waveform"}));
   extractor.add_option("--channels", shape.channels, "The width between blocks");
@@ -104,8 +101,6 @@ int run_training(CLI::App& app, int argc, char** argv) {
   extractor.add_option("--filters", shape.filters, "Filters in each bank of the waveform front end");
   extractor.add_option("--encoder-rate", extractor_options.encoder_rate,
                        "The encoder's share of the learning rate; 0 freezes it");
-  extractor.add_option("--absent-weight", extractor_options.absent_weight,
-                       "Higher silences strangers more, and the target too");
   app.parse(argc, argv);
 
   std::ranges::transform(speech, std::back_inserter(data.speech), parse_speech_folder);
@@ -117,7 +112,7 @@ int run_training(CLI::App& app, int argc, char** argv) {
     if (activity.parsed()) train::train_activity(data, run, turns, activity_shape);
     if (denoiser.parsed()) train::train_denoiser(data, run, denoiser_shape);
     if (encoder.parsed()) train::train_encoder(data, run, encoder_options);
-    if (refiner.parsed()) train::train_refiner(data, run, refiner_options);
+    if (refiner.parsed()) train::train_refiner(data, run, refiner_shape);
     if (extractor.parsed()) train::train_extractor(data, run, extractor_options);
   });
   return interrupted() ? kExitFailed : 0;

@@ -2,10 +2,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
+
 #include <cstring>
 
 #include "core/containers.hpp"
+#include "core/declared_length.hpp"
 #include "core/file_errors.hpp"
 #include "core/text.hpp"
 #include "earshot/core/audio_file.hpp"
@@ -39,40 +40,6 @@ std::string converting_advice(const std::filesystem::path& path) {
   return " To convert it: ffmpeg -i " + argument(path) + " " + argument(path.parent_path() / converted);
 }
 
-/// ffmpeg writes 2³² − 1 where it cannot know the length; sox and arecord write about 2³¹.
-constexpr std::uint32_t kLeastUnknownBytes = 0x7FFF0000U;
-
-bool means_unknown(std::uint32_t bytes) {
-  return bytes == 0xFFFFFFFFU || (bytes >= kLeastUnknownBytes && bytes <= 0x80000000U);
-}
-
-SF_CHUNK_ITERATOR* find_chunk(SNDFILE* file, std::string_view id) {
-  SF_CHUNK_INFO chunk{};
-  chunk.id_size = static_cast<unsigned>(id.copy(chunk.id, id.size()));
-  return sf_get_chunk_iterator(file, &chunk);
-}
-
-/// The bytes of samples that the header of a WAV declares. libsndfile reports only what the file holds.
-std::optional<std::int64_t> declared_wav_bytes(SNDFILE* file) {
-  SF_CHUNK_INFO chunk{};
-  const SF_CHUNK_ITERATOR* data = find_chunk(file, "data");
-  if (data == nullptr || sf_get_chunk_size(data, &chunk) != 0 || means_unknown(chunk.datalen)) return {};
-  return chunk.datalen;
-}
-
-/// The number at `offset` in a chunk of a seekable file.
-std::optional<std::int64_t> chunk_field(SNDFILE* file, std::string_view id, std::size_t offset,
-                                        std::size_t bytes, bool big_endian) {
-  std::array<unsigned char, 32> start{};
-  SF_CHUNK_INFO chunk{.datalen = start.size(), .data = start.data()};
-  const SF_CHUNK_ITERATOR* found = find_chunk(file, id);
-  if (found == nullptr || sf_get_chunk_data(found, &chunk) != 0) return {};
-  std::uint64_t value = 0;
-  for (std::size_t i = 0; i < bytes; ++i)
-    value = value << 8U | start.at(offset + (big_endian ? i : bytes - 1 - i));
-  return static_cast<std::int64_t>(value);
-}
-
 }  // namespace
 
 class AudioReader::Impl {
@@ -100,9 +67,9 @@ class AudioReader::Impl {
            is_stream ? " A pipe carries WAV or raw PCM." : converting_advice(path));
     }
     format = AudioFormat{info.samplerate, info.channels}.checked();
-    declared = declared_frames();
+    declared = declared_frames(sound_.get(), info, is_pipe_);
     if (!is_pipe_ && declared > info.frames) fail_cut_short(info.frames);
-    if (is_wav() && info.frames == 0 && samples_follow()) {
+    if (is_wav(info.format) && info.frames == 0 && samples_follow()) {
       fail("its header declares no data, though samples follow; the recorder did not finish the file");
     }
   }
@@ -118,7 +85,7 @@ class AudioReader::Impl {
            converting_advice(path));
     }
     const bool fills_header = position_ * info.channels * sample_bytes(info.format) >= kLeastUnknownBytes;
-    if (count < wanted && is_wav() && !declared && fills_header && samples_follow()) {
+    if (count < wanted && is_wav(info.format) && !declared && fills_header && samples_follow()) {
       fail("it goes on past the 2 or 4 GB that its WAV header can declare; use RF64, or headerless samples");
     }
     const std::span<float> samples = buffer.first(count * info.channels);
@@ -140,21 +107,6 @@ class AudioReader::Impl {
 
  private:
   [[nodiscard]] int container() const { return info.format & SF_FORMAT_TYPEMASK; }
-  [[nodiscard]] bool is_wav() const { return container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX; }
-
-  [[nodiscard]] std::optional<std::int64_t> declared_frames() const {
-    const int frame_bytes = sample_bytes(info.format) * info.channels;
-    const auto in_frames = [&](std::optional<std::int64_t> bytes) {
-      return bytes && frame_bytes > 0 ? std::optional(*bytes / frame_bytes) : std::nullopt;
-    };
-    if (is_wav()) return in_frames(declared_wav_bytes(sound_.get()));
-    if (is_pipe_ || container() == SF_FORMAT_MPEG || info.frames == SF_COUNT_MAX) return {};
-    if (container() == SF_FORMAT_RF64) return in_frames(chunk_field(sound_.get(), "ds64", 8, 8, false));
-    if (container() == SF_FORMAT_AIFF && frame_bytes > 0)
-      return chunk_field(sound_.get(), "COMM", 2, 4, true);
-    return info.frames;
-  }
-
   [[noreturn]] void fail_cut_short(std::int64_t frames) const {
     fail("it is cut short: it holds ", frames, " of the ", declared.value_or(0),
          " frames that its header declares");

@@ -47,8 +47,7 @@ class AudioWriter::Impl {
         const bool may_overflow = frames
                                       ? *frames * info_.channels * sample_bytes(info_.format) > kMax32BitBytes
                                       : (like.sndfile_format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RAW;
-        const bool grows = may_overflow && (container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX) &&
-                           sample_bytes(info_.format) > 0;
+        const bool grows = may_overflow && is_wav(info_.format) && sample_bytes(info_.format) > 0;
         if (grows) info_.format = SF_FORMAT_RF64 | (info_.format & SF_FORMAT_SUBMASK);
         sound_ = open_sndfile(file_.descriptor(), SFM_WRITE, info_);
         if (grows) sf_command(sound_.get(), SFC_RF64_AUTO_DOWNGRADE, nullptr, SF_TRUE);
@@ -62,8 +61,7 @@ class AudioWriter::Impl {
     if (!holds_floats(info_.format)) samples = clamp(samples);
     written_bytes_ += std::ssize(samples) * sample_bytes(info_.format);
 
-    const bool has_32_bit_lengths =
-        container() == SF_FORMAT_WAV || container() == SF_FORMAT_WAVEX || container() == SF_FORMAT_AIFF;
+    const bool has_32_bit_lengths = is_wav(info_.format) || container() == SF_FORMAT_AIFF;
     if (has_32_bit_lengths && written_bytes_ > kMax32BitBytes) {
       fail(path_.string(), ": the result passes the 4 GB that this format holds; write .rf64 or .flac");
     }

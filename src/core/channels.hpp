@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <type_traits>
+#include <vector>
 
 namespace earshot {
 
@@ -21,6 +23,20 @@ void with_channel_count(int channels, const Body& body) {
     default:
       return body(static_cast<std::size_t>(channels));
   }
+}
+
+/// Replaces `mono` with the mean of the channels.
+inline void mix_down(std::span<const float> interleaved, int channels, std::vector<float>& mono) {
+  mono.resize(interleaved.size() / channels);
+  with_channel_count(channels,
+                     [from = interleaved.data(), to = mono.data(), frames = mono.size()](auto count) {
+                       for (std::size_t frame = 0; frame < frames; ++frame) {
+                         float sum = from[frame * count];
+                         for (std::size_t channel = 1; channel < count; ++channel)
+                           sum += from[frame * count + channel];
+                         to[frame] = sum / static_cast<float>(count);
+                       }
+                     });
 }
 
 }  // namespace earshot

@@ -21,6 +21,11 @@ int format_for_file(const std::filesystem::path& path, SF_INFO like);
 /// The sample format in which to write a stream of WAV, as near to the format `like` as possible.
 int samples_for_stream(int like);
 
+/// Whether `format` is WAV, plain or extensible.
+inline bool is_wav(int format) {
+  return (format & SF_FORMAT_TYPEMASK) == SF_FORMAT_WAV || (format & SF_FORMAT_TYPEMASK) == SF_FORMAT_WAVEX;
+}
+
 /// The bytes of one sample of `format`, or 0 if it is compressed in blocks.
 int sample_bytes(int format);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/channels.hpp"
+
 namespace earshot {
 
 MonoSource::MonoSource(AudioSource& original, int rate_hz, std::function<void(std::int64_t)> at_end)

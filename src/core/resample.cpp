@@ -50,19 +50,6 @@ Audio resample(const Audio& audio, int rate_hz) {
   return result;
 }
 
-void mix_down(std::span<const float> interleaved, int channels, std::vector<float>& mono) {
-  mono.resize(interleaved.size() / channels);
-  with_channel_count(channels,
-                     [from = interleaved.data(), to = mono.data(), frames = mono.size()](auto count) {
-                       for (std::size_t frame = 0; frame < frames; ++frame) {
-                         float sum = from[frame * count];
-                         for (std::size_t channel = 1; channel < count; ++channel)
-                           sum += from[frame * count + channel];
-                         to[frame] = sum / static_cast<float>(count);
-                       }
-                     });
-}
-
 std::vector<float> to_mono(const Audio& audio, int rate_hz) {
   Audio mono{.format = {audio.format.sample_rate_hz, 1}};
   mix_down(audio.samples, audio.format.checked().channels, mono.samples);

@@ -7,7 +7,7 @@
 
 #include "core/check.hpp"
 #include "core/text.hpp"
-#include "earshot/core/files.hpp"
+#include "core/text_file.hpp"
 
 namespace earshot {
 namespace {
@@ -30,17 +30,6 @@ std::vector<std::string> speakers_of(const Timeline& timeline) {
   for (const Turn& turn : timeline) {
     if (seen.insert(turn.speaker).second) speakers.push_back(turn.speaker);
   }
-  return speakers;
-}
-
-std::vector<std::string> checked_speakers(const Timeline& timeline) {
-  constexpr double kMaxTimeS = 1e6;
-  for (const Turn& turn : timeline) {
-    in_range("the end of a turn in seconds", turn.end_s,
-             in_range("the start of a turn in seconds", turn.start_s, 0, kMaxTimeS), kMaxTimeS);
-  }
-  std::vector<std::string> speakers = speakers_of(timeline);
-  in_range("the number of speakers", std::ssize(speakers), 0, kMaxTracks);
   return speakers;
 }
 

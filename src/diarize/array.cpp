@@ -7,7 +7,7 @@
 
 #include "core/file_errors.hpp"
 #include "core/text.hpp"
-#include "earshot/core/files.hpp"
+#include "core/text_file.hpp"
 
 namespace earshot::embedded {
 std::string_view arrays();

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/checked_speakers.hpp"
+
 namespace earshot::diarize {
 namespace {
 

@@ -4,7 +4,7 @@
 
 #include "core/check.hpp"
 #include "core/text.hpp"
-#include "earshot/core/files.hpp"
+#include "core/text_file.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "eval/assignment.hpp"
 

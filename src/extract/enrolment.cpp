@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "core/channels.hpp"
 #include "core/file_errors.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/checked_speakers.hpp"
 #include "core/denormals.hpp"
 #include "earshot/extract/conversation.hpp"
 #include "extract/model.hpp"

@@ -7,6 +7,7 @@
 #include "core/pauses.hpp"
 #include "earshot/extract/conversation.hpp"
 
+#include "core/checked_speakers.hpp"
 #include "extract/model.hpp"
 
 namespace earshot::extract {

@@ -1,5 +1,6 @@
 #include "extract/tracks.hpp"
 #include "core/check.hpp"
+#include "core/checked_speakers.hpp"
 #include "extract/contest.hpp"
 #include "extract/model.hpp"
 #include "extract/write_clips.hpp"

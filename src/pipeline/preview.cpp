@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "core/channels.hpp"
 #include "core/scratch_file.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"

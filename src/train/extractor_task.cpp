@@ -71,7 +71,7 @@ class JointModel {
 Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options) {
   const at::Device device = prepare(run);
   in_range("the encoder's relative rate", options.encoder_rate, 0, 10);
-  in_range("the weight of absent targets", options.absent_weight, 0, 10);
+
   nn::WeightFile start = starting_point(run);
   if (start.metadata.empty())
     fail("the extractor needs a trained speaker encoder or extractor to start from");
@@ -98,7 +98,7 @@ Outcome train_extractor(const DataOptions& data, const RunOptions& run, const Ex
     return name.starts_with("encoder.") ? options.encoder_rate : 1;
   };
   task.loss = [&](Random& random, double /*progress*/) {
-    return model(training_mixtures(corpus, acoustics, run, random)).loss(options.absent_weight);
+    return model(training_mixtures(corpus, acoustics, run, random)).loss(run.absent_weight);
   };
   task.validate = [&] { return validate(std::cref(model), corpus, run.validation_cases); };
   return run_task(task, parameters, run);

@@ -178,6 +178,7 @@ at::Device prepare(const RunOptions& options) {
   in_range("the batch size", options.batch, 1, 4096);
   in_range("the number of passes", options.passes, 1, 256);
   in_range("the crop in seconds", options.crop_s, 0.25, 30);
+  in_range("the weight of absent targets", options.absent_weight, 0, 10);
   in_range("the number of validation cases", options.validation_cases, 2, 100000);
   at::set_num_threads(1);
   at::globalContext().setFloat32MatmulPrecision("medium");

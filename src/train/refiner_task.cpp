@@ -28,15 +28,15 @@ Matrix patches_of(const Model::Impl& model, const Mixture& example) {
 
 }  // namespace
 
-Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerOptions& options) {
+Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerShape& new_shape) {
   const at::Device device = prepare(run);
-  in_range("the weight of absent targets", options.absent_weight, 0, 10);
+
   nn::WeightFile start = starting_point(run);
   if (start.metadata.empty()) fail("the refiner needs a trained extractor to start from");
   start.expect_format(kExtractorFormat, kModelVersion);
   const Model::Impl model(start);
   if (model.shape.front_end != FrontEnd::kStft) fail("only the STFT front end takes a refiner");
-  const RefinerShape shape = RefinerShape::is_in(start) ? RefinerShape::read(start) : options.shape;
+  const RefinerShape shape = RefinerShape::is_in(start) ? RefinerShape::read(start) : new_shape;
   Task task{.header = start};
   std::erase_if(task.header.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });
   std::erase_if(task.header.metadata, [](const auto& entry) { return entry.first.starts_with("training."); });
@@ -57,7 +57,7 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
     for (Mixture& example : examples) {
       if (!random.chance(kKnownRivalShare)) example.rival_enrolment.clear();
     }
-    return estimate(examples).loss(options.absent_weight);
+    return estimate(examples).loss(run.absent_weight);
   };
   task.validate = [&] { return validate(estimate, corpus, run.validation_cases); };
   return run_task(task, parameters, run);

@@ -49,8 +49,7 @@ struct TorchBackend {
   static Tensor overlap_add(const Tensor& frames, int stride);
 };
 
-// These three from LibTorch's own operations, which a GPU runs. On a CPU they take many passes over memory,
-// so there the back end has one fused pass forward and one backward.
+// These three from LibTorch's own operations, which a GPU runs. A CPU gets those of `fused_operations.hpp`.
 at::Tensor unfused_normalize(const at::Tensor& input);
 at::Tensor unfused_follow(const at::Tensor& values, const at::Tensor& rates);
 at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation);

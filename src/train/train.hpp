@@ -27,6 +27,7 @@ struct RunOptions {
   int batch = 4;   ///< Examples in one pass; the encoder sets its own.
   int passes = 4;  ///< Passes in one step; they run side by side.
   double crop_s = 3;
+  double absent_weight = 0.1;  ///< In extraction: of the output's level in dB where the target is absent.
   int validation_cases = 300;
   std::uint64_t seed = 1;
   std::string device = "cpu";
@@ -44,13 +45,7 @@ struct EncoderOptions {
 
 struct ExtractorOptions {
   extract::ExtractorShape shape;
-  double encoder_rate = 0.1;   ///< The encoder's learning rate, against the extractor's; 0 freezes it.
-  double absent_weight = 0.1;  ///< Of the output's level in dB where the target is absent.
-};
-
-struct RefinerOptions {
-  extract::RefinerShape shape;
-  double absent_weight = ExtractorOptions().absent_weight;
+  double encoder_rate = 0.1;  ///< The encoder's learning rate, against the extractor's; 0 freezes it.
 };
 
 struct Outcome {
@@ -65,7 +60,7 @@ Outcome train_encoder(const DataOptions& data, const RunOptions& run, const Enco
 Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options);
 
 /// Trains the refiner of the extractor in `run.start_from`, which stays as it is.
-Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerOptions& options);
+Outcome train_refiner(const DataOptions& data, const RunOptions& run, const extract::RefinerShape& new_shape);
 
 /// Trains the network that tells silence, one talker and overlap apart, on conversations with the turn-taking
 /// of the RTTM files in `turns_folder`.

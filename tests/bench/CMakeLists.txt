@@ -8,6 +8,9 @@ target_link_libraries(enrolment-overlap PRIVATE earshot::extract earshot::nn ear
 earshot_program(speed speed.cpp)
 target_link_libraries(speed PRIVATE earshot::enhance earshot::diarize earshot::extract earshot_scenes benchmark::benchmark_main)
 
+earshot_program(kernels kernels.cpp)
+target_link_libraries(kernels PRIVATE earshot::diarize earshot::nn benchmark::benchmark_main)
+
 pkg_check_modules(peers QUIET IMPORTED_TARGET webrtc-audio-processing speexdsp)
 if(peers_FOUND)
   earshot_program(enhance-peers enhance_peers.cpp)

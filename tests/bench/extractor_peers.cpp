@@ -5,8 +5,7 @@
 #include <ATen/core/grad_mode.h>
 #include <benchmark/benchmark.h>
 
-#include "extract/networks.hpp"
-#include "nn/eigen_backend.hpp"
+#include "extract/model.hpp"
 #include "train/torch_backend.hpp"
 
 namespace earshot::extract {
@@ -44,8 +43,7 @@ void network(benchmark::State& state, const ExtractorShape& shape, bool in_libto
     return measure<train::TorchBackend>(
         state, shape, trainable, [](const Matrix& matrix) { return train::to_batch({matrix}, at::kCPU); });
   nn::WeightFile file = parameters.to_file();
-  measure<nn::EigenBackend>(state, shape, make_network<nn::EigenBackend>(file, shape, kEmbedding),
-                            std::identity());
+  measure<MaskBackend>(state, shape, make_network<MaskBackend>(file, shape, kEmbedding), std::identity());
 }
 
 BENCHMARK_CAPTURE(network, stft_earshot, {}, false);

@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "earshot/core/audio_file.hpp"
-#include "earshot/core/files.hpp"
 #include "earshot/core/resample.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "enhance/pitch_tracker.hpp"

@@ -4,14 +4,14 @@
 #include <benchmark/benchmark.h>
 
 #include <chrono>
+#include <thread>
 
 #include "demo/scenes.hpp"
 #include "earshot/core/resample.hpp"
-#include "earshot/diarize/beamformer.hpp"
-#include "earshot/diarize/diarizer.hpp"
+
 #include "earshot/enhance/enhancer.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "earshot/extract/conversation.hpp"
+#include "earshot/pipeline/diarize.hpp"
 
 namespace earshot {
 namespace {
@@ -74,6 +74,8 @@ diarize::MicrophoneArray circle() {
   return diarize::MicrophoneArray({microphones.begin(), microphones.end()});
 }
 
+int threads_of(const benchmark::State& state) { return static_cast<int>(state.range(2)); }
+
 constexpr auto kDiscard = [](auto... /*unused*/) {};
 
 void measure(benchmark::State& state, const Audio& scene, const std::function<void(AudioSource&)>& call) {
@@ -102,8 +104,9 @@ void measure_blocks(benchmark::State& state, const Audio& scene,
 }
 
 void enhance_whole(benchmark::State& state, enhance::Method method) {
-  measure(state, noisy(),
-          [&](AudioSource& source) { enhance::enhance(source, kDiscard, {.method = method}); });
+  measure(state, noisy(), [&](AudioSource& source) {
+    enhance::enhance(source, kDiscard, {.method = method, .threads = threads_of(state)});
+  });
 }
 
 void enhance_stream(benchmark::State& state, enhance::Method method) {
@@ -111,19 +114,17 @@ void enhance_stream(benchmark::State& state, enhance::Method method) {
   measure_blocks(state, noisy(), [&](std::span<float> block) { stream.process(block, block); });
 }
 
-void diarize_array(benchmark::State& state) {
-  measure(state, meeting(), [](AudioSource& source) { diarize::diarize(source, circle()); });
-}
-
-void diarize_blind(benchmark::State& state) {
-  measure(state, meeting(),
-          [](AudioSource& source) { diarize::diarize(source, diarize::learn_dictionary(source, {})); });
-}
-
-void beamform(benchmark::State& state) {
-  measure(state, meeting(), [](AudioSource& source) {
-    diarize::beamform(source, diarize::diarize(source, circle()).timeline, kDiscard);
+void diarize_array(benchmark::State& state, bool separates) {
+  const pipeline::Options options{.dictionary = circle(), .threads = threads_of(state)};
+  measure(state, meeting(), [&](AudioSource& source) {
+    const pipeline::Diarization found = pipeline::diarize(source, options);
+    if (separates) pipeline::separate(source, found, kDiscard, options);
   });
+}
+
+void diarize_alone(benchmark::State& state, Audio (*scene)()) {
+  measure(state, scene(),
+          [&](AudioSource& source) { pipeline::diarize(source, {.threads = threads_of(state)}); });
 }
 
 void diarize_stream(benchmark::State& state) {
@@ -131,47 +132,47 @@ void diarize_stream(benchmark::State& state) {
   measure_blocks(state, meeting(), [&](std::span<float> block) { stream.push(block); });
 }
 
-void diarize_voice(benchmark::State& state) {
-  measure(state, conversation(), [](AudioSource& source) { extract::find_speakers(source); });
-}
-
 void extract_one(benchmark::State& state, bool fast) {
   const extract::Voice voice(scenes::excerpt(scenes::speech(Talker::kReader), 14, 10));
-  measure(state, conversation(),
-          [&](AudioSource& source) { extract::extract(source, voice, kDiscard, {.fast = fast}); });
-}
-
-void extract_all(benchmark::State& state) {
-  measure(state, conversation(), [](AudioSource& source) {
-    const Timeline timeline = extract::find_speakers(source);
-    extract::separate(source, timeline, extract::estimate_voices(source, timeline), kDiscard);
+  measure(state, conversation(), [&](AudioSource& source) {
+    extract::extract(source, voice, kDiscard, {.threads = threads_of(state), .fast = fast});
   });
 }
 
-template <int... kSeconds>
-void sizes(benchmark::internal::Benchmark* benchmark) {
-  benchmark->ArgsProduct({{kSeconds...}, {16000, 48000}})
+void extract_all(benchmark::State& state) {
+  const pipeline::Options options{.threads = threads_of(state)};
+  measure(state, conversation(), [&](AudioSource& source) {
+    pipeline::separate(source, pipeline::diarize(source, options), kDiscard, options);
+  });
+}
+
+void stream_sizes(benchmark::internal::Benchmark* benchmark) {
+  benchmark->ArgsProduct({{60}, {16000, 48000}})
       ->ArgNames({"seconds", "rate"})
       ->Unit(benchmark::kMillisecond);
 }
 
-constexpr auto kWhole = sizes<2, 360, 3600>;
-constexpr auto kStream = sizes<60>;
+void whole_sizes(benchmark::internal::Benchmark* benchmark) {
+  benchmark->ArgsProduct({{2, 360, 3600}, {16000, 48000}, {1, std::thread::hardware_concurrency()}})
+      ->ArgNames({"seconds", "rate", "threads"})
+      ->Unit(benchmark::kMillisecond)
+      ->UseRealTime();
+}
 
-BENCHMARK_CAPTURE(enhance_whole, neural, enhance::Method::kNeural)->Apply(kWhole);
-BENCHMARK_CAPTURE(enhance_whole, phase, enhance::Method::kPhase)->Apply(kWhole);
-BENCHMARK_CAPTURE(enhance_whole, amplitude, enhance::Method::kAmplitude)->Apply(kWhole);
-BENCHMARK(diarize_array)->Apply(kWhole);
-BENCHMARK(diarize_blind)->Apply(kWhole);
-BENCHMARK(beamform)->Apply(kWhole);
-BENCHMARK(diarize_voice)->Apply(kWhole);
-BENCHMARK_CAPTURE(extract_one, best, false)->Apply(kWhole);
-BENCHMARK_CAPTURE(extract_one, fast, true)->Apply(kWhole);
-BENCHMARK(extract_all)->Apply(kWhole);
-BENCHMARK_CAPTURE(enhance_stream, neural, enhance::Method::kNeural)->Apply(kStream);
-BENCHMARK_CAPTURE(enhance_stream, phase, enhance::Method::kPhase)->Apply(kStream);
-BENCHMARK_CAPTURE(enhance_stream, amplitude, enhance::Method::kAmplitude)->Apply(kStream);
-BENCHMARK(diarize_stream)->Apply(kStream);
+BENCHMARK_CAPTURE(enhance_whole, neural, enhance::Method::kNeural)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(enhance_whole, phase, enhance::Method::kPhase)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(enhance_whole, amplitude, enhance::Method::kAmplitude)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(diarize_array, turns, false)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(diarize_array, tracks, true)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(diarize_alone, no_geometry, meeting)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(diarize_alone, one_channel, conversation)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(extract_one, best, false)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(extract_one, fast, true)->Apply(whole_sizes);
+BENCHMARK(extract_all)->Apply(whole_sizes);
+BENCHMARK_CAPTURE(enhance_stream, neural, enhance::Method::kNeural)->Apply(stream_sizes);
+BENCHMARK_CAPTURE(enhance_stream, phase, enhance::Method::kPhase)->Apply(stream_sizes);
+BENCHMARK_CAPTURE(enhance_stream, amplitude, enhance::Method::kAmplitude)->Apply(stream_sizes);
+BENCHMARK(diarize_stream)->Apply(stream_sizes);
 
 }  // namespace
 }  // namespace earshot

@@ -71,6 +71,19 @@ TEST_F(Training, TheLossesFallAndBothFrontEndsRunInTheLibrary) {
   }
 }
 
+TEST_F(Training, EachAblationOfTheEncoderChangesItsLoss) {
+  const auto loss_with = [](bool EncoderOptions::* left_out) {
+    EncoderOptions options{.shape = {.channels = 16, .blocks = 1, .embedding = 8}};
+    if (left_out != nullptr) options.*left_out = false;
+    return train_encoder(data(), steps(2), options).losses.back();
+  };
+  const float whole = loss_with(nullptr);
+  EXPECT_EQ(loss_with(nullptr), whole);
+  EXPECT_NE(loss_with(&EncoderOptions::attentive), whole);
+  EXPECT_NE(loss_with(&EncoderOptions::overlapped), whole);
+  EXPECT_LT(loss_with(&EncoderOptions::contrastive), whole);
+}
+
 TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
   make_encoder(steps(5));
   make_extractor(steps(30));
@@ -78,7 +91,7 @@ TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
   run.start_from = "model";
   run.output = "refined";
   run.batch = 2;
-  train_refiner(data(), run, {.shape = {.channels = 16, .blocks = 2}});
+  train_refiner(data(), run, {.channels = 16, .blocks = 2});
   const Audio alone = excerpt(speech(Talker::kReader), 0, 3);
   const auto result = [&](const char* model, bool fast) {
     return extract::extract(alone, extract::Voice(alone, extract::Model(model)), {.fast = fast}).samples;

@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace earshot {
 
@@ -32,13 +31,5 @@ class PendingFile {
 
 std::string read_file(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
-
-struct TextLine {
-  std::string text;   ///< Without the white space around it.
-  std::string place;  ///< "FILE:LINE", for messages.
-};
-
-/// The lines of a UTF-8 file that are neither blank nor comments, which start with `#` or `;`.
-std::vector<TextLine> read_lines(const std::filesystem::path& path);
 
 }  // namespace earshot

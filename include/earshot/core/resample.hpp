@@ -28,9 +28,6 @@ class Resampler {
 
 Audio resample(const Audio& audio, int rate_hz);
 
-/// Replaces `mono` with the mean of the channels.
-void mix_down(std::span<const float> interleaved, int channels, std::vector<float>& mono);
-
 /// The mean of the channels, at `rate_hz`.
 std::vector<float> to_mono(const Audio& audio, int rate_hz);
 

@@ -25,9 +25,6 @@ std::vector<std::string> speakers_of(const Timeline& timeline);
 /// The most speakers that a timeline may have to be split into tracks.
 inline constexpr int kMaxTracks = 64;
 
-/// `speakers_of`, which throws if a turn's times are out of range, or past `kMaxTracks`.
-std::vector<std::string> checked_speakers(const Timeline& timeline);
-
 /// The stretches in which someone talks alone, in order.
 Timeline overlap_free(const Timeline& timeline);
 
