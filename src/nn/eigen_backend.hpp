@@ -36,7 +36,7 @@ struct CausalBackend {
   static Tensor follow(Tensor values, const Tensor& rates, State& state);
 };
 
-inline constexpr int kMaxStreamSteps = 24;
+inline constexpr int kMaxStreamSteps = 12;
 inline constexpr int kMaxStreamChannels = 256;
 
 /// For an audio path: its tensors live on the stack.

@@ -6,7 +6,7 @@ earshot_program(enrolment-overlap enrolment_overlap.cpp)
 target_link_libraries(enrolment-overlap PRIVATE earshot::extract earshot::nn earshot::eval)
 
 earshot_program(speed speed.cpp)
-target_link_libraries(speed PRIVATE earshot::enhance earshot::diarize earshot::extract earshot_scenes benchmark::benchmark_main)
+target_link_libraries(speed PRIVATE earshot::enhance earshot::pipeline earshot_scenes benchmark::benchmark_main)
 
 earshot_program(kernels kernels.cpp)
 target_link_libraries(kernels PRIVATE earshot::diarize earshot::nn benchmark::benchmark_main)

@@ -38,14 +38,16 @@ def make_inputs(folder: Path, kind: str, args: argparse.Namespace) -> None:
     for name, seconds in (("clip.wav", CLIP_S), ("long.wav", args.seconds)):
         cut = ["-ss", "5", "-t", str(seconds), "-ar", str(args.rate), "-rf64", "auto", scene / name]
         subprocess.run(["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i", source, *cut], check=True)
-    (scene / "clips.txt").write_text("".join(f"{n} {scene / 'clip.wav'}\n" for n in range(args.files)))
+    (scene / "clips").mkdir()
+    for number in range(args.files):
+        (scene / "clips" / f"{number}.wav").hardlink_to(scene / "clip.wav")
     if kind == "conversations":
         shutil.copy(min((scene / "enrolments").rglob("*.wav")), folder / "voice.wav")
 
 
-def measure(folder: Path, mode: str, inputs: list[str], args: argparse.Namespace) -> tuple[float, int]:
+def measure(folder: Path, mode: str, source: str, args: argparse.Namespace) -> tuple[float, int]:
     tool, *flags = mode.split()
-    command = [args.tools / f"earshot-{tool}", *inputs, *flags, "-q", "-o", "out/", "--threads", args.threads]
+    command = [args.tools / f"earshot-{tool}", source, *flags, "-q", "-o", "out/", "--threads", args.threads]
     start = time.perf_counter()
     subprocess.run(["time", "-f", "%M", "-o", "peak", *command], cwd=folder, check=True)
     seconds = time.perf_counter() - start
@@ -61,6 +63,7 @@ def main() -> None:
     parser.add_argument("--threads", default="1")
     parser.add_argument("--seconds", type=int, default=3600, help="of the long recording")
     parser.add_argument("--files", type=int, default=5000, help="in the folder")
+    parser.add_argument("--repeats", type=int, default=2, help="of the long recording; the best counts")
     args = parser.parse_args()
     print(f"| Mode | {CLIP_S} s | {args.seconds} s | {args.files} clips |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
@@ -68,9 +71,9 @@ def main() -> None:
         for kind in set(MODES.values()):
             make_inputs(folder, kind, args)
         for mode, kind in MODES.items():
-            clip = min(measure(folder, mode, [f"{kind}/clip.wav"], args) for _ in range(3))
-            long = measure(folder, mode, [f"{kind}/long.wav"], args)
-            many = measure(folder, mode, ["--list", f"{kind}/clips.txt"], args)
+            clip = min(measure(folder, mode, f"{kind}/clip.wav", args) for _ in range(7))
+            long = min(measure(folder, mode, f"{kind}/long.wav", args) for _ in range(args.repeats))
+            many = measure(folder, mode, f"{kind}/clips", args)
             cells = [
                 f"{1000 * clip[0]:.0f} ms; {clip[1]}",
                 f"{args.seconds / long[0]:.0f}; {long[1]}",
