@@ -24,6 +24,7 @@ class HumFinder {
   float doubt_s_ = 0;
   Directions::ByAzimuth when_steady_ = Directions::ByAzimuth::Zero(directions_.azimuths());
   Directions::ByAzimuth hum_ = when_steady_;
+  Directions::ByAzimuth talkers_ = when_steady_;  ///< Above zero where a hum turned out to be one.
 };
 
 }  // namespace earshot::diarize

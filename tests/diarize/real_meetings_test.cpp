@@ -47,6 +47,8 @@ TEST(HumFinder, ForgetsADirectionWhoseShareFollowsTheLevelButNotOneThatOthersDro
     ASSERT_TRUE(finder.hums_at(0));
     for (int frame = 0; frame < 100; ++frame) finder.add(share(share_when_louder), 0, 2);
     EXPECT_EQ(finder.hums_at(0), share_when_louder < 0.3F);
+    for (int frame = 0; frame < 200; ++frame) finder.add(share(0.5F), 0.032 * frame, 2);
+    EXPECT_TRUE(finder.hums_at(0)) << "long steadiness settles it";
   }
 }
 
