@@ -1,4 +1,6 @@
 # A script: fails if one of FILES includes a header of a module that is not ALLOWED.
+cmake_minimum_required(VERSION 3.22)
+list(REMOVE_ITEM ALLOWED "")
 list(JOIN ALLOWED "|" allowed)
 foreach(file ${FILES})
   file(STRINGS ${file} lines REGEX "^#include (\"|<earshot/)")

@@ -18,7 +18,8 @@ constexpr float kMaxWhitening = 1e8F;
 Watson read_class(nn::WeightFile& file, int index, int microphones, int frequencies) {
   Watson watson{file.take(key("centroids", index), 2L * microphones, frequencies),
                 file.take(key("concentrations", index), 1, frequencies)};
-  in_range("a centroid's length", watson.centroids.colwise().norm().maxCoeff(), 0, 1.001F);
+  // Eigen's own root turns infinity into NaN, which a maximum passes over.
+  in_range("a centroid's length", std::sqrt(watson.centroids.colwise().squaredNorm().maxCoeff()), 0, 1.001F);
   in_range("a concentration", watson.concentrations.minCoeff(), 0, max_concentration(microphones));
   in_range("a concentration", watson.concentrations.maxCoeff(), 0, max_concentration(microphones));
   return watson;

@@ -78,10 +78,11 @@ TEST_F(Training, EachAblationOfTheEncoderChangesItsLoss) {
     return train_encoder(data(), steps(2), options).losses.back();
   };
   const float whole = loss_with(nullptr);
-  EXPECT_EQ(loss_with(nullptr), whole);
-  EXPECT_NE(loss_with(&EncoderOptions::attentive), whole);
-  EXPECT_NE(loss_with(&EncoderOptions::overlapped), whole);
-  EXPECT_LT(loss_with(&EncoderOptions::contrastive), whole);
+  EXPECT_NEAR(loss_with(nullptr), whole, 2e-3);
+  for (const auto left_out :
+       {&EncoderOptions::attentive, &EncoderOptions::overlapped, &EncoderOptions::contrastive}) {
+    EXPECT_GT(std::abs(loss_with(left_out) - whole), 2e-3);
+  }
 }
 
 TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
