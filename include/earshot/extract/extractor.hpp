@@ -55,8 +55,8 @@ struct Options {
 /// the mean of the mixture's channels.
 ///
 /// A recording of 30 s or more that is not live is first diarized. If it is a conversation that the voice
-/// takes part in, the result is that speaker's track from `separate`. Anything else is read once, in bounded
-/// memory.
+/// takes part in, the result is that speaker's track, made as in `separate`. Anything else is read once, in
+/// bounded memory.
 void extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options = {},
              const Progress& progress = {});
 
