@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "core/block_reader.hpp"
+#include "core/channels.hpp"
 #include "core/check.hpp"
 
 namespace earshot {
 
 MemorySource::MemorySource(const Audio& audio) : audio_(&audio) {
-  if (audio.samples.size() % audio.format.checked().channels != 0) {
-    fail(audio.samples.size(), " samples are no whole number of frames of ", audio.format.channels,
-         " channels");
-  }
+  whole_frames(audio.samples, audio.format.checked().channels);
   check_samples(audio.samples);
 }
 

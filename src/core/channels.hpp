@@ -5,6 +5,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/check.hpp"
+
 namespace earshot {
 
 /// Calls `body` with the number of channels, as a constant if it is a common one: then loops over interleaved
@@ -23,6 +25,13 @@ void with_channel_count(int channels, const Body& body) {
     default:
       return body(static_cast<std::size_t>(channels));
   }
+}
+
+/// The number of frames in interleaved samples. Throws if the last is not whole.
+inline std::size_t whole_frames(std::span<const float> interleaved, std::size_t channels) {
+  if (interleaved.size() % channels != 0)
+    fail(interleaved.size(), " samples are no whole number of frames of ", channels, " channels");
+  return interleaved.size() / channels;
 }
 
 /// Replaces `mono` with the mean of the channels.

@@ -113,7 +113,9 @@ inline Floats sum_each(Floats* vectors) {
 }
 
 // Each lane of a factor is a word of `kInWord` whole numbers. `multiply_add` adds their products to that lane
-// of `sums`. NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
+// of `sums`.
+
+// NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
 
 struct Halves {
   static constexpr int kInWord = 2;

@@ -63,10 +63,8 @@ StftAnalyzer& StftAnalyzer::operator=(StftAnalyzer&&) noexcept = default;
 StftAnalyzer::~StftAnalyzer() = default;
 
 std::size_t StftAnalyzer::fill(std::span<const float> interleaved) {
-  if (interleaved.size() % channels_ != 0) {
-    fail(interleaved.size(), " samples are no whole number of frames of ", channels_, " channels");
-  }
-  const std::size_t frames = std::min<std::size_t>(interleaved.size() / channels_, shape_.hop - filled_);
+  const std::size_t frames =
+      std::min<std::size_t>(whole_frames(interleaved, channels_), shape_.hop - filled_);
   for (int channel = 0; channel < channels_; ++channel) {
     float* next = &part<float>(history_, channel, shape_.size)[shape_.delay() + filled_];
     with_channel_count(channels_, [&](auto count) {

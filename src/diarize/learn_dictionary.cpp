@@ -23,11 +23,12 @@ Dictionary learn_dictionary(AudioSource& recording, std::optional<int> speakers,
 
   Steadiness steadiness(hop_s_for(format.sample_rate_hz));
   PlaceFinder finder;
-  read_frames(recording, {shape}, threads, stage(progress, 0.4, 1), [&](const Frames& frames) -> HandOn {
+  const Framing segments{shape, PlaceFinder::Segment::kFrames};
+  read_frames(recording, segments, threads, stage(progress, 0.4, 1), [&](const Frames& frames) -> HandOn {
     std::vector<Observation> observed;
     for (const Features& vectors : analyzer(frames))
       observed.push_back(dictionary.measured.whitening.apply(vectors));
-    if (observed.size() < kFramesTogether) return [] {};
+    if (observed.size() < PlaceFinder::Segment::kFrames) return [] {};
     auto segment = PlaceFinder::Segment::of(observed);
     return [&, observed = std::move(observed), segment = std::move(segment)] {
       double steady_s = 0;

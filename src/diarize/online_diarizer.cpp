@@ -1,3 +1,4 @@
+#include "core/channels.hpp"
 #include "core/check.hpp"
 #include "core/denormals.hpp"
 #include "diarize/leakage.hpp"
@@ -21,10 +22,9 @@ class OnlineDiarizer::Impl {
         waiting_(shape_.delay() * channels_) {}
 
   Timeline push(std::span<const float> interleaved) {
-    if (interleaved.size() % channels_ != 0)
-      fail(interleaved.size(), " samples are no whole number of frames of ", channels_, " channels");
+    const std::size_t frames = whole_frames(interleaved, channels_);
     check_samples(interleaved);
-    frames_ += static_cast<std::int64_t>(interleaved.size() / channels_);
+    frames_ += static_cast<std::int64_t>(frames);
     return take(interleaved);
   }
 

@@ -35,7 +35,7 @@ float explained_share(const Eigen::MatrixXf& cosines, const std::vector<Eigen::I
 }  // namespace
 
 std::optional<PlaceFinder::Segment> PlaceFinder::Segment::of(std::span<const Observation> frames) {
-  constexpr std::size_t kFramesInHalf = kFramesTogether / 2;
+  constexpr std::size_t kFramesInHalf = kFrames / 2;
   const Scatter empty(frames[0].features.rows() / 2, frames[0].features.cols());
   std::array halves{empty, empty};
   for (std::size_t frame = 0; frame < frames.size(); ++frame)

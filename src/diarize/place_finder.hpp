@@ -13,13 +13,15 @@ namespace earshot::diarize {
 /// speaker.
 class PlaceFinder {
  public:
-  /// Half a second of sound from one place.
+  /// Sound from one place.
   struct Segment {
+    static constexpr int kFrames = 16;  ///< Half a second.
+
     Scatter sum;
     Eigen::VectorXf signature;
     float shared;  ///< The product of its halves' signatures. The rest of their size is chance.
 
-    /// From `kFramesTogether` frames; none if they hold no such sound.
+    /// From `kFrames` frames; none if they hold no such sound.
     static std::optional<Segment> of(std::span<const Observation> frames);
   };
 
