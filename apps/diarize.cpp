@@ -4,7 +4,7 @@
 #include "common/command_line.hpp"
 #include "common/tracks.hpp"
 #include "common/voices.hpp"
-#include "core/stages.hpp"
+#include "core/parallel/stages.hpp"
 #include "earshot/core/files.hpp"
 
 namespace earshot::apps {

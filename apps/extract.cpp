@@ -1,9 +1,9 @@
 #include "common/command_line.hpp"
 #include "common/tracks.hpp"
 #include "common/voices.hpp"
-#include "core/file_errors.hpp"
-#include "core/stages.hpp"
-#include "core/text.hpp"
+#include "core/io/file_errors.hpp"
+#include "core/parallel/stages.hpp"
+#include "core/text/text.hpp"
 #include "earshot/extract/enrolment.hpp"
 
 namespace earshot::apps {

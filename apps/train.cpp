@@ -4,8 +4,8 @@
 
 #include "common/command_line.hpp"
 #include "common/interrupt.hpp"
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "core/parallel/parallel.hpp"
+#include "core/text/text.hpp"
 
 namespace earshot::apps {
 namespace {

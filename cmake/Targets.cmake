@@ -27,7 +27,7 @@ endfunction()
 # includes any other module.
 function(earshot_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES")
-  file(GLOB files CONFIGURE_DEPENDS *.?pp ${PROJECT_SOURCE_DIR}/include/earshot/${name}/*.hpp)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.?pp ${PROJECT_SOURCE_DIR}/include/earshot/${name}/*.hpp)
   add_custom_command(OUTPUT includes.checked DEPENDS ${files} COMMENT "Checking the includes of ${name}" VERBATIM
     COMMAND ${CMAKE_COMMAND} "-DALLOWED=${name};${module_USES}" "-DFILES=${files}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
     COMMAND ${CMAKE_COMMAND} -E touch includes.checked)
@@ -41,7 +41,7 @@ function(earshot_module name)
   target_include_directories(earshot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endfunction()
 
-# earshot_kernels(TARGET source...) compiles them into TARGET once for each instruction set of src/core/kernels.hpp.
+# earshot_kernels(TARGET source...) compiles them into TARGET once for each instruction set of src/core/simd/kernels.hpp.
 function(earshot_kernels target)
   set(variants "kBaseline 128")
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

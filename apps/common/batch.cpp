@@ -5,7 +5,7 @@
 
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel/parallel.hpp"
 #include "earshot/pipeline/report.hpp"
 
 namespace earshot::apps {

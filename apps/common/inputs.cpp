@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "common/paths.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
+#include "core/text/text.hpp"
+#include "core/text/text_file.hpp"
 #include "earshot/core/audio_file.hpp"
 
 namespace earshot::apps {

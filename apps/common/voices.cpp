@@ -1,6 +1,6 @@
 #include "common/voices.hpp"
 
-#include "core/file_errors.hpp"
+#include "core/io/file_errors.hpp"
 #include "earshot/extract/enrolment.hpp"
 
 namespace earshot::apps {

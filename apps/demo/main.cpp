@@ -7,7 +7,7 @@
 #include <iostream>
 
 #include "core/check.hpp"
-#include "core/text.hpp"
+#include "core/text/text.hpp"
 #include "demo/scenes.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"

@@ -1,5 +1,5 @@
 #include "core/check.hpp"
-#include "core/parallel.hpp"
+#include "core/parallel/parallel.hpp"
 #include "earshot/core/resample.hpp"
 #include "score/scores.hpp"
 

@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "common/command_line.hpp"
-#include "core/text.hpp"
+#include "core/text/text.hpp"
 #include "score/scores.hpp"
 
 namespace earshot::apps {

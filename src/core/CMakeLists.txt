@@ -1,8 +1,11 @@
 earshot_module(core SOURCES
-  audio.cpp audio_reader.cpp audio_source.cpp audio_writer.cpp block_reader.cpp clips.cpp containers.cpp
-  declared_length.cpp fft.cpp files.cpp geometry.cpp merged_source.cpp mono_source.cpp parallel.cpp pauses.cpp
-  resample.cpp stft.cpp text.cpp text_file.cpp timeline.cpp)
+  audio.cpp geometry.cpp timeline.cpp
+  dsp/fft.cpp dsp/pauses.cpp dsp/resample.cpp dsp/stft.cpp
+  io/audio_reader.cpp io/audio_source.cpp io/audio_writer.cpp io/block_reader.cpp io/containers.cpp
+  io/declared_length.cpp io/files.cpp io/merged_source.cpp io/mono_source.cpp
+  parallel/clips.cpp parallel/parallel.cpp
+  text/text.cpp text/text_file.cpp)
 target_link_libraries(earshot_core PRIVATE PkgConfig::earshot_c_libraries TBB::tbb)
 if(EARSHOT_SANITIZE MATCHES thread)
-  set_source_files_properties(parallel.cpp PROPERTIES COMPILE_DEFINITIONS EARSHOT_PLAIN_THREADS)
+  set_source_files_properties(parallel/parallel.cpp PROPERTIES COMPILE_DEFINITIONS EARSHOT_PLAIN_THREADS)
 endif()

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "core/check.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
+#include "core/text/text.hpp"
+#include "core/text/text_file.hpp"
 
 namespace earshot {
 namespace {

@@ -1,8 +1,13 @@
 earshot_module(diarize USES core nn SOURCES
-  array.cpp audibility.cpp beamformer.cpp bin_analyzer.cpp calibrate.cpp cmm.cpp diarizer.cpp dictionary.cpp
-  dictionary_file.cpp directions.cpp features.cpp frames.cpp hermitian.cpp hum_finder.cpp leakage.cpp
-  learn_dictionary.cpp live_channels.cpp observer.cpp online_diarizer.cpp options.cpp peaks.cpp place_finder.cpp
-  roster.cpp scatter.cpp seat_finder.cpp sources.cpp turn_detector.cpp watson.cpp wiener_filter.cpp)
-earshot_kernels(earshot_diarize mixture_kernel.cpp watson_kernel.cpp whitening_kernel.cpp)
+  diarizer.cpp hermitian.cpp online_diarizer.cpp options.cpp
+  beamform/audibility.cpp beamform/beamformer.cpp beamform/wiener_filter.cpp
+  cmm/cmm.cpp cmm/peaks.cpp cmm/roster.cpp cmm/seat_finder.cpp cmm/sources.cpp cmm/turn_detector.cpp
+  dictionary/array.cpp dictionary/calibrate.cpp dictionary/dictionary.cpp dictionary/dictionary_file.cpp
+  dictionary/directions.cpp dictionary/learn_dictionary.cpp dictionary/place_finder.cpp dictionary/scatter.cpp
+  dictionary/watson.cpp
+  features/bin_analyzer.cpp features/features.cpp features/frames.cpp features/live_channels.cpp
+  features/observer.cpp
+  noise/hum_finder.cpp noise/leakage.cpp)
+earshot_kernels(earshot_diarize cmm/mixture_kernel.cpp dictionary/watson_kernel.cpp features/whitening_kernel.cpp)
 earshot_embed(earshot_diarize arrays arrays.txt)
 target_link_libraries(earshot_diarize PUBLIC earshot::core PRIVATE earshot::nn $<BUILD_INTERFACE:Boost::headers>)

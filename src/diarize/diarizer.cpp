@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "core/check.hpp"
-#include "core/denormals.hpp"
-#include "core/stages.hpp"
-#include "diarize/frame_sample.hpp"
-#include "diarize/leakage.hpp"
-#include "diarize/live_channels.hpp"
-#include "diarize/observer.hpp"
-#include "diarize/roster.hpp"
-#include "diarize/sources.hpp"
+#include "core/parallel/denormals.hpp"
+#include "core/parallel/stages.hpp"
+#include "diarize/cmm/roster.hpp"
+#include "diarize/cmm/sources.hpp"
+#include "diarize/features/frame_sample.hpp"
+#include "diarize/features/live_channels.hpp"
+#include "diarize/features/observer.hpp"
+#include "diarize/noise/leakage.hpp"
 
 namespace earshot::diarize {
 namespace {

@@ -1,10 +1,10 @@
-#include "core/channels.hpp"
 #include "core/check.hpp"
-#include "core/denormals.hpp"
-#include "diarize/leakage.hpp"
-#include "diarize/observer.hpp"
-#include "diarize/roster.hpp"
-#include "diarize/sources.hpp"
+#include "core/dsp/channels.hpp"
+#include "core/parallel/denormals.hpp"
+#include "diarize/cmm/roster.hpp"
+#include "diarize/cmm/sources.hpp"
+#include "diarize/features/observer.hpp"
+#include "diarize/noise/leakage.hpp"
 #include "earshot/diarize/diarizer.hpp"
 
 namespace earshot::diarize {

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <array>
 
-#include "core/block_reader.hpp"
 #include "core/check.hpp"
+#include "core/io/block_reader.hpp"
 
-#include "core/parallel.hpp"
-#include "core/trimmed_sink.hpp"
+#include "core/dsp/trimmed_sink.hpp"
+#include "core/parallel/parallel.hpp"
 #include "enhance/stages.hpp"
 
 namespace earshot::enhance {

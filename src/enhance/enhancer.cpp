@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/check.hpp"
-#include "core/denormals.hpp"
+#include "core/parallel/denormals.hpp"
 #include "enhance/stages.hpp"
 
 namespace earshot::enhance {

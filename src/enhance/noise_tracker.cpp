@@ -1,6 +1,6 @@
 #include "enhance/noise_tracker.hpp"
 
-#include "core/fast_math.hpp"
+#include "core/simd/fast_math.hpp"
 #include "enhance/powers.hpp"
 
 namespace earshot::enhance {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "extract/architecture.hpp"
 #include "extract/features.hpp"
+#include "extract/networks/architecture.hpp"
 #include "nn/layers.hpp"
 
 namespace earshot::extract {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/stages.hpp"
-#include "extract/clip.hpp"
+#include "core/parallel/stages.hpp"
 #include "extract/model.hpp"
-#include "extract/tracks.hpp"
-#include "extract/write_clips.hpp"
+#include "extract/separation/clip.hpp"
+#include "extract/separation/tracks.hpp"
+#include "extract/separation/write_clips.hpp"
 
 namespace earshot::extract {
 namespace {

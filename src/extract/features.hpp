@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/arrays.hpp"
-#include "core/fast_math.hpp"
+#include "core/simd/fast_math.hpp"
 #include "earshot/core/stft.hpp"
 
 // What the networks see. Training and inference both call these.

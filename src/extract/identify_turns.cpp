@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "core/checked_speakers.hpp"
-#include "core/denormals.hpp"
+#include "core/parallel/denormals.hpp"
 #include "earshot/extract/conversation.hpp"
 #include "extract/model.hpp"
 #include "extract/turn_embeddings.hpp"

@@ -1,6 +1,6 @@
 #include "extract/model.hpp"
 
-#include "core/file_errors.hpp"
+#include "core/io/file_errors.hpp"
 
 namespace earshot::embedded {
 std::string_view extractor();

@@ -2,11 +2,11 @@
 
 #include <optional>
 
-#include "core/lazy.hpp"
+#include "core/parallel/lazy.hpp"
 #include "earshot/extract/extractor.hpp"
-#include "extract/cue.hpp"
-#include "extract/networks.hpp"
-#include "extract/refiner_network.hpp"
+#include "extract/networks/cue.hpp"
+#include "extract/networks/networks.hpp"
+#include "extract/networks/refiner_network.hpp"
 #include "extract/speaker_encoder.hpp"
 #include "nn/eigen_backend.hpp"
 

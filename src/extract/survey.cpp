@@ -1,8 +1,8 @@
 #include "extract/survey.hpp"
 
-#include "core/clips.hpp"
-#include "core/mono_source.hpp"
-#include "core/stages.hpp"
+#include "core/io/mono_source.hpp"
+#include "core/parallel/clips.hpp"
+#include "core/parallel/stages.hpp"
 #include "extract/equaliser.hpp"
 #include "extract/model.hpp"
 #include "extract/talkers.hpp"

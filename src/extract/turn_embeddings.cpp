@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "core/block_reader.hpp"
-#include "core/mono_source.hpp"
-#include "core/parallel.hpp"
+#include "core/io/block_reader.hpp"
+#include "core/io/mono_source.hpp"
+#include "core/parallel/parallel.hpp"
 #include "extract/equaliser.hpp"
 #include "extract/model.hpp"
 

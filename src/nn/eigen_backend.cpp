@@ -3,7 +3,7 @@
 #include <array>
 #include <cstring>
 
-#include "core/fast_math.hpp"
+#include "core/simd/fast_math.hpp"
 #include "nn/gate_kernel.hpp"
 
 namespace earshot::nn {

@@ -1,6 +1,6 @@
 #include "nn/gate_kernel.hpp"
 
-#include "core/lanes.hpp"
+#include "core/simd/lanes.hpp"
 
 namespace earshot::nn {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "core/kernels.hpp"
+#include "core/simd/kernels.hpp"
 
 namespace earshot::nn {
 

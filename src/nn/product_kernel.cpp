@@ -1,6 +1,6 @@
 #include "nn/product_kernel.hpp"
 
-#include "core/lanes.hpp"
+#include "core/simd/lanes.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are inline functions
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "core/file_errors.hpp"
-#include "core/text.hpp"
+#include "core/io/file_errors.hpp"
+#include "core/text/text.hpp"
 #include "earshot/core/files.hpp"
 
 namespace earshot::nn {

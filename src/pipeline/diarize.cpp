@@ -5,7 +5,7 @@
 
 #include "core/arrays.hpp"
 #include "core/check.hpp"
-#include "core/stages.hpp"
+#include "core/parallel/stages.hpp"
 #include "earshot/diarize/beamformer.hpp"
 #include "pipeline/spatial_information.hpp"
 

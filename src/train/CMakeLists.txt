@@ -1,8 +1,11 @@
 earshot_module(train USES core nn enhance extract eval SOURCES
-  activity_task.cpp bfloat16_linear.cpp codec.cpp conversations.cpp denoiser_task.cpp encoder_task.cpp
-  estimates.cpp extractor_task.cpp fused_operations.cpp gaussian_mixture.cpp loop.cpp losses.cpp mix_mask.cpp
-  mixtures.cpp noisy_speech.cpp parameters.cpp perceptual_loss.cpp pitch_labels.cpp pitch_task.cpp refiner_task.cpp
-  soap.cpp synthetic_noise.cpp torch_backend.cpp)
+  loop.cpp soap.cpp
+  backend/bfloat16_linear.cpp backend/fused_operations.cpp backend/parameters.cpp backend/torch_backend.cpp
+  data/codec.cpp data/conversations.cpp data/mix_mask.cpp data/mixtures.cpp data/noisy_speech.cpp
+  data/pitch_labels.cpp data/synthetic_noise.cpp
+  losses/estimates.cpp losses/losses.cpp losses/perceptual_loss.cpp
+  tasks/activity_task.cpp tasks/denoiser_task.cpp tasks/encoder_task.cpp tasks/extractor_task.cpp
+  tasks/gaussian_mixture.cpp tasks/pitch_task.cpp tasks/refiner_task.cpp)
 target_link_libraries(earshot_train
   PUBLIC earshot::eval
   PRIVATE earshot::nn earshot::enhance earshot::extract earshot_libtorch PkgConfig::earshot_c_libraries)

@@ -9,10 +9,10 @@
 #include <chrono>
 #include <numeric>
 
-#include "core/denormals.hpp"
-#include "core/file_errors.hpp"
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "core/io/file_errors.hpp"
+#include "core/parallel/denormals.hpp"
+#include "core/parallel/parallel.hpp"
+#include "core/text/text.hpp"
 #include "earshot/core/files.hpp"
 #include "train/soap.hpp"
 

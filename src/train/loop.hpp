@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/parameters.hpp"
+#include "train/backend/parameters.hpp"
 #include "train/train.hpp"
 
 namespace earshot::train {

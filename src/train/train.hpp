@@ -7,7 +7,7 @@
 
 #include "earshot/eval/corpus_folders.hpp"
 #include "enhance/denoiser_shape.hpp"
-#include "extract/architecture.hpp"
+#include "extract/networks/architecture.hpp"
 
 // What earshot-train does. Unlike most of this folder's headers, this one needs no LibTorch.
 

@@ -6,8 +6,8 @@
 
 #include <iostream>
 
-#include "core/scratch_file.hpp"
-#include "core/text.hpp"
+#include "core/io/scratch_file.hpp"
+#include "core/text/text.hpp"
 #include "demo/scenes.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/enhance/enhancer.hpp"

@@ -7,12 +7,12 @@
 
 #include <iostream>
 
-#include "core/text.hpp"
+#include "core/text/text.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "eval/corpus.hpp"
-#include "extract/clip.hpp"
+#include "eval/simulation/corpus.hpp"
 #include "extract/model.hpp"
+#include "extract/separation/clip.hpp"
 
 namespace earshot::extract {
 namespace {

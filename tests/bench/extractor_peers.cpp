@@ -6,7 +6,7 @@
 #include <benchmark/benchmark.h>
 
 #include "extract/model.hpp"
-#include "train/torch_backend.hpp"
+#include "train/backend/torch_backend.hpp"
 
 namespace earshot::extract {
 namespace {

@@ -6,9 +6,9 @@
 #include <immintrin.h>
 #endif
 
-#include "core/fft.hpp"
-#include "diarize/cmm.hpp"
-#include "diarize/dictionary.hpp"
+#include "core/dsp/fft.hpp"
+#include "diarize/cmm/cmm.hpp"
+#include "diarize/dictionary/dictionary.hpp"
 #include "nn/eigen_backend.hpp"
 
 namespace earshot {

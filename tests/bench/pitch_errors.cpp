@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <iostream>
 
-#include "core/text.hpp"
-#include "core/text_file.hpp"
+#include "core/text/text.hpp"
+#include "core/text/text_file.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/resample.hpp"
 #include "earshot/eval/mixing.hpp"

@@ -1,7 +1,7 @@
 #include <numeric>
 #include <thread>
 
-#include "core/clips.hpp"
+#include "core/parallel/clips.hpp"
 #include "earshot/core/error.hpp"
 #include "support/support.hpp"
 

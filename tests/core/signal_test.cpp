@@ -1,4 +1,4 @@
-#include "core/fast_math.hpp"
+#include "core/simd/fast_math.hpp"
 #include "earshot/core/audio_source.hpp"
 #include "earshot/core/resample.hpp"
 #include "earshot/core/stft.hpp"

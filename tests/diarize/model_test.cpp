@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "diarize/bin_analyzer.hpp"
-#include "diarize/cmm.hpp"
-#include "diarize/dictionary.hpp"
-#include "diarize/scatter.hpp"
-#include "diarize/turn_detector.hpp"
+#include "diarize/cmm/cmm.hpp"
+#include "diarize/cmm/turn_detector.hpp"
+#include "diarize/dictionary/dictionary.hpp"
+#include "diarize/dictionary/scatter.hpp"
+#include "diarize/features/bin_analyzer.hpp"
 #include "support/support.hpp"
 
 namespace earshot::diarize {

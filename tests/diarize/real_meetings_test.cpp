@@ -1,5 +1,5 @@
-#include "diarize/hum_finder.hpp"
 #include "diarize/meetings.hpp"
+#include "diarize/noise/hum_finder.hpp"
 #include "earshot/core/resample.hpp"
 
 namespace earshot::diarize {

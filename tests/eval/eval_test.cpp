@@ -4,7 +4,7 @@
 #include "earshot/eval/metrics.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "earshot/eval/room.hpp"
-#include "eval/assignment.hpp"
+#include "eval/metrics/assignment.hpp"
 #include "support/support.hpp"
 
 namespace earshot::eval {

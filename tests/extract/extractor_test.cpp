@@ -4,7 +4,7 @@
 #include "earshot/core/resample.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "extract/clip.hpp"
+#include "extract/separation/clip.hpp"
 #include "nn/weight_file.hpp"
 #include "support/support.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "core/scratch_file.hpp"
+#include "core/io/scratch_file.hpp"
 #include "earshot/core/files.hpp"
 #include "fuzz/parsers.hpp"
 

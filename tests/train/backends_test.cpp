@@ -4,16 +4,16 @@
 
 #include "enhance/denoiser_network.hpp"
 #include "extract/activity_network.hpp"
-#include "extract/networks.hpp"
-#include "extract/refiner_network.hpp"
+#include "extract/networks/networks.hpp"
+#include "extract/networks/refiner_network.hpp"
 #include "extract/speaker_encoder.hpp"
 #include "nn/eigen_backend.hpp"
 #include "support/support.hpp"
-#include "train/bfloat16_linear.hpp"
-#include "train/losses.hpp"
-#include "train/perceptual_loss.hpp"
+#include "train/backend/bfloat16_linear.hpp"
+#include "train/backend/torch_backend.hpp"
+#include "train/losses/losses.hpp"
+#include "train/losses/perceptual_loss.hpp"
 #include "train/soap.hpp"
-#include "train/torch_backend.hpp"
 
 namespace earshot::train {
 namespace {

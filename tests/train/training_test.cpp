@@ -8,9 +8,9 @@
 #include "earshot/extract/extractor.hpp"
 #include "enhance/pitch_model.hpp"
 #include "support/support.hpp"
-#include "train/mix_mask.hpp"
-#include "train/mixtures.hpp"
-#include "train/pitch_labels.hpp"
+#include "train/data/mix_mask.hpp"
+#include "train/data/mixtures.hpp"
+#include "train/data/pitch_labels.hpp"
 #include "train/train.hpp"
 
 namespace earshot::train {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mutex>
+
+#include "diarize/dictionary/directions.hpp"
+#include "diarize/dictionary/watson.hpp"
+
+namespace earshot::diarize {
+
+/// A dictionary's distributions, at some frequencies.
+struct Classes {
+  Eigen::ArrayXf frequencies_hz;
+  Whitening whitening;
+  std::vector<Watson> distributions;
+};
+
+class Observer;
+
+/// An observer takes milliseconds to make, so the files of a batch share one while their rate is the same.
+struct LastObserver {
+  std::mutex mutex;
+  int sample_rate_hz = 0;
+  std::shared_ptr<const Observer> observer;
+};
+
+struct Dictionary::Impl {
+  int channels = 0;
+  std::vector<int> microphone_channels;
+  std::optional<MicrophoneArray> array;
+  Classes measured;  ///< If there is no array.
+  /// Without these, each class is one speaker's place.
+  std::optional<Directions> directions;
+  std::vector<std::string> names;  ///< Of those speakers, if they are known.
+
+  std::unique_ptr<LastObserver> last = std::make_unique<LastObserver>();
+
+  /// Throws if the format's channels are not the dictionary's.
+  void check(AudioFormat format) const;
+  [[nodiscard]] Classes at(const Eigen::ArrayXf& frequencies_hz) const;
+};
+
+}  // namespace earshot::diarize

@@ -1,0 +1,33 @@
+#include "diarize/features/observer.hpp"
+
+namespace earshot::diarize {
+
+Observer::Observer(int sample_rate_hz, const Dictionary::Impl& dictionary, Bins bins)
+    : Observer(
+          BinAnalyzer(stft_for(sample_rate_hz), dictionary.channels, dictionary.microphone_channels, bins),
+          dictionary.at(bins.frequencies_hz(sample_rate_hz))) {}
+
+Observer::Observer(BinAnalyzer analyzer, Classes classes)
+    : analyzer_(std::move(analyzer)),
+      whitening_(std::move(classes.whitening)),
+      table_(classes.distributions) {}
+
+std::shared_ptr<const Observer> Observer::shared(AudioFormat format, const Dictionary::Impl& dictionary) {
+  dictionary.check(format);
+  const int rate_hz = format.sample_rate_hz;
+  LastObserver& last = *dictionary.last;
+  const std::scoped_lock lock(last.mutex);
+  if (last.sample_rate_hz != rate_hz)
+    last.observer = std::make_shared<const Observer>(rate_hz, dictionary, Bins::informative(rate_hz));
+  last.sample_rate_hz = rate_hz;
+  return last.observer;
+}
+
+std::vector<Observation> Observer::observe(const Frames& frames, std::int64_t stride) const {
+  std::vector<Observation> observations;
+  for (const Features& observed : analyzer_(frames, stride))
+    observations.push_back(whitening_.apply(observed));
+  return observations;
+}
+
+}  // namespace earshot::diarize

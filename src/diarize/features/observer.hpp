@@ -1,0 +1,28 @@
+#pragma once
+
+#include "diarize/dictionary/dictionary.hpp"
+#include "diarize/features/bin_analyzer.hpp"
+
+namespace earshot::diarize {
+
+/// From samples to the likelihoods that both methods start from. Threads may share it.
+class Observer {
+ public:
+  Observer(int sample_rate_hz, const Dictionary::Impl& dictionary, Bins bins);
+
+  /// Of the informative bins. Throws if the format's channels are not the dictionary's.
+  static std::shared_ptr<const Observer> shared(AudioFormat format, const Dictionary::Impl& dictionary);
+
+  /// The frames whose numbers are multiples of `stride`.
+  [[nodiscard]] std::vector<Observation> observe(const Frames& frames, std::int64_t stride = 1) const;
+  [[nodiscard]] Likelihoods likelihoods(const Features& features) const { return table_.evaluate(features); }
+
+ private:
+  Observer(BinAnalyzer analyzer, Classes classes);
+
+  BinAnalyzer analyzer_;
+  Whitening whitening_;
+  WatsonTable table_;
+};
+
+}  // namespace earshot::diarize

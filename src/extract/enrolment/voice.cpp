@@ -1,0 +1,76 @@
+#include "core/check.hpp"
+#include "core/dsp/pauses.hpp"
+#include "core/parallel/denormals.hpp"
+#include "earshot/core/resample.hpp"
+#include "extract/model.hpp"
+#include "extract/talkers.hpp"
+
+namespace earshot::extract {
+namespace {
+
+/// The cue's cost grows with the reference, so a longer enrolment is thinned to these 10 s.
+constexpr Eigen::Index kMaxReferenceSteps = 312;
+
+std::vector<float> speech_of(std::span<const Audio> enrolments) {
+  std::vector<float> speech;
+  double seconds = 0;
+  for (const Audio& enrolment : enrolments) {
+    const MemorySource checked(enrolment);
+    check_enrolment_length(seconds += enrolment.seconds());
+    std::vector<float> part = without_pauses(without_offset(to_mono(enrolment, kRateHz)));
+    if (part.empty()) continue;
+    as_array(part) /= std::sqrt(as_array(part).square().mean());
+    speech.insert(speech.end(), part.begin(), part.end());
+  }
+  const double speech_s = static_cast<double>(speech.size()) / kRateHz;
+  if (speech.empty()) fail("the enrolment is silent");
+  if (speech_s < kMinEnrolmentS)
+    fail("the enrolment holds ", speech_s, " s of sound; it needs ", kMinEnrolmentS, " s");
+  return speech;
+}
+
+/// Leaves out the steps in which someone else talks too, unless that would be most of them.
+Matrix without_overlap(const Matrix& powers) {
+  const std::vector<std::uint8_t> talkers = count_talkers(spectral_features(powers));
+  std::vector<Eigen::Index> kept;
+  for (Eigen::Index frame = 0; frame < powers.rows(); ++frame) {
+    if (talkers[frame / kFramesPerStep] < 2) kept.push_back(frame);
+  }
+  return 2 * std::ssize(kept) > powers.rows() ? Matrix(powers(kept, Eigen::all)) : powers;
+}
+
+}  // namespace
+
+Cues Cues::of(const Matrix& powers, const Model::Impl& model) {
+  const Matrix features = spectral_features(powers);
+  Matrix reference(std::min(features.rows(), kMaxReferenceSteps), features.cols());
+  for (Eigen::Index step = 0; step < reference.rows(); ++step)
+    reference.row(step) = features.row(step * features.rows() / reference.rows());
+  return {model.encoder(features), Reference(reference)};
+}
+
+Voice::Impl::Impl(Model of_model, const Matrix& powers)
+    : model(std::move(of_model)),
+      whole(Cues::of(powers, model.impl())),
+      narrow([this, low = Matrix(powers)]() mutable {
+        low.rightCols(kBands - kTelephoneBands).setZero();
+        return Cues::of(low, model.impl());
+      }) {}
+
+void check_enrolment_length(double seconds) {
+  if (seconds > kMaxEnrolmentS)
+    fail("the enrolment lasts over ", kMaxEnrolmentS, " s; 10 to 30 s are enough");
+}
+
+Voice::Voice(std::span<const Audio> enrolments, const Model& model) {
+  const FlushDenormals flush;
+  impl_ = std::make_shared<const Impl>(model, without_overlap(band_powers(speech_of(enrolments))));
+}
+
+float Voice::similarity(const Voice& other) const {
+  if (&impl_->model.impl() != &other.impl_->model.impl())
+    fail("voices of different models cannot be compared");
+  return impl_->whole.embedding.row(0).normalized().dot(other.impl_->whole.embedding.row(0).normalized());
+}
+
+}  // namespace earshot::extract

@@ -1,0 +1,107 @@
+#include "core/check.hpp"
+#include "earshot/eval/mixing.hpp"
+#include "extract/networks/cue.hpp"
+#include "extract/networks/networks.hpp"
+#include "extract/speaker_encoder.hpp"
+#include "train/backend/torch_backend.hpp"
+#include "train/loop.hpp"
+#include "train/losses/estimates.hpp"
+
+namespace earshot::train {
+namespace {
+
+using namespace extract;  // NOLINT(google-build-using-namespace): this file trains that module
+
+Estimates estimate(const SpectralNetwork<TorchBackend>& network, const std::vector<Mixture>& examples,
+                   const std::vector<Matrix>& enrolments, const at::Tensor& embeddings) {
+  const at::Device device = embeddings.device();
+  std::vector<Bands> bands;
+  std::vector<Matrix> features;
+  std::vector<Matrix> cues;
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    features.push_back(spectral_features(bands.emplace_back(examples[i]).power));
+    cues.push_back(Reference(enrolments[i]).cue(features.back()));
+  }
+  const auto masks = network(to_batch(features, device), to_batch(cues, device), embeddings);
+  Estimates batch = masked(bands, masks.logits.sigmoid());
+  batch.either_voice = masks.draft.view_as(batch.mixture).mul(batch.mixture);
+  return batch;
+}
+
+Estimates estimate(const WaveformNetwork<TorchBackend>& network, const std::vector<Mixture>& examples,
+                   const std::vector<Matrix>& /*enrolments*/, const at::Tensor& embeddings) {
+  const auto frames_of = [&](Samples Mixture::* part) {
+    return batch_of(examples, embeddings.device(), [&](const Mixture& example) {
+      return Matrix(waveform_frames(example.*part) / (eval::rms(example.mixture) + 1e-9F));
+    });
+  };
+  const at::Tensor frames = frames_of(&Mixture::mixture);
+  return {.outputs = network(frames, embeddings),
+          .weights = {0.8, 0.1, 0.1},
+          .mixture = frames.narrow(2, 0, kFilterStride),
+          .target = frames_of(&Mixture::target).narrow(2, 0, kFilterStride),
+          .unreachable = frames.new_zeros({frames.size(0)})};
+}
+
+class JointModel {
+ public:
+  JointModel(Parameters& parameters, const EncoderShape& encoder, const ExtractorShape& shape)
+      : encoder_(parameters, encoder),
+        network_(make_network<TorchBackend>(parameters, shape, encoder.embedding)),
+        device_(parameters.device()) {}
+
+  Estimates operator()(const std::vector<Mixture>& examples) const {
+    std::vector<Matrix> enrolments;
+    enrolments.reserve(examples.size());
+    for (const Mixture& example : examples)
+      enrolments.push_back(spectral_features(band_powers(example.enrolment)));
+    const at::Tensor embeddings = encoder_(to_batch(enrolments, device_));
+    return std::visit(
+        [&](const auto& network) { return estimate(network, examples, enrolments, embeddings); }, network_);
+  }
+
+ private:
+  SpeakerEncoder<TorchBackend> encoder_;
+  Network<TorchBackend> network_;
+  at::Device device_;
+};
+
+}  // namespace
+
+Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options) {
+  const at::Device device = prepare(run);
+  in_range("the encoder's relative rate", options.encoder_rate, 0, 10);
+
+  nn::WeightFile start = starting_point(run);
+  if (start.metadata.empty())
+    fail("the extractor needs a trained speaker encoder or extractor to start from");
+  const EncoderShape encoder = EncoderShape::read(start);
+  const ExtractorShape shape =
+      start.text("format") == kExtractorFormat ? ExtractorShape::read(start) : options.shape;
+  Task task;
+  task.header.set_format(kExtractorFormat, kModelVersion);
+  encoder.write(task.header);
+  shape.write(task.header);
+  if (RefinerShape::is_in(start)) {
+    RefinerShape::read(start).write(task.header);
+    std::ranges::copy_if(start.tensors, std::inserter(task.header.tensors, task.header.tensors.end()),
+                         [](const auto& entry) { return entry.first.starts_with("refiner."); });
+  }
+
+  const Corpus corpus(data);
+  run.log(corpus.summary());
+  const Acoustics acoustics(corpus);
+  Parameters parameters(std::move(start), device, run.seed);
+  const JointModel model(parameters, encoder, shape);
+
+  task.relative_rate = [&](const std::string& name) {
+    return name.starts_with("encoder.") ? options.encoder_rate : 1;
+  };
+  task.loss = [&](Random& random, double /*progress*/) {
+    return model(training_mixtures(corpus, acoustics, run, random)).loss(run.absent_weight);
+  };
+  task.validate = [&] { return validate(std::cref(model), corpus, run.validation_cases); };
+  return run_task(task, parameters, run);
+}
+
+}  // namespace earshot::train

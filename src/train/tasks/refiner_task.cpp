@@ -1,0 +1,66 @@
+#include <ATen/ops/cat.h>
+
+#include "core/check.hpp"
+#include "extract/separation/masks.hpp"
+#include "train/backend/torch_backend.hpp"
+#include "train/loop.hpp"
+#include "train/losses/estimates.hpp"
+
+namespace earshot::train {
+namespace {
+
+using namespace extract;  // NOLINT(google-build-using-namespace): this file trains that module
+
+/// In a conversation the rival's voice is known.
+constexpr double kKnownRivalShare = 0.3;
+
+/// The extractor is not trained here, so it runs as it does in the library.
+Matrix patches_of(const Model::Impl& model, const Mixture& example) {
+  const Analysis mixture = Analysis::of(example.mixture);
+  const auto logits_for = [&](const Samples& enrolment) {
+    return voice_logits(model, mixture.features, Cues::of(band_powers(enrolment), model));
+  };
+  const Matrix logits = logits_for(example.enrolment);
+  const Matrix rival = example.rival_enrolment.empty() ? rest_logits(model, mixture.features, logits)
+                                                       : logits_for(example.rival_enrolment);
+  return Patches(mixture, logits, rival).rows(0, mixture.spectra.rows());
+}
+
+}  // namespace
+
+Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerShape& new_shape) {
+  const at::Device device = prepare(run);
+
+  nn::WeightFile start = starting_point(run);
+  if (start.metadata.empty()) fail("the refiner needs a trained extractor to start from");
+  start.expect_format(kExtractorFormat, kModelVersion);
+  const Model::Impl model(start);
+  if (model.shape.front_end != FrontEnd::kStft) fail("only the STFT front end takes a refiner");
+  const RefinerShape shape = RefinerShape::is_in(start) ? RefinerShape::read(start) : new_shape;
+  Task task{.header = start};
+  std::erase_if(task.header.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });
+  std::erase_if(task.header.metadata, [](const auto& entry) { return entry.first.starts_with("training."); });
+  shape.write(task.header);
+
+  const Corpus corpus(data);
+  run.log(corpus.summary());
+  const Acoustics acoustics(corpus);
+  Parameters parameters(std::move(start), device, run.seed);
+  const RefinerNetwork<TorchBackend> refiner(parameters, shape);
+  const auto estimate = [&](const std::vector<Mixture>& examples) {
+    const auto masks = refiner(
+        batch_of(examples, device, [&](const Mixture& example) { return patches_of(model, example); }));
+    return masked({examples.begin(), examples.end()}, at::cat({masks.real, masks.imaginary}, 1));
+  };
+  task.loss = [&](Random& random, double /*progress*/) {
+    std::vector<Mixture> examples = training_mixtures(corpus, acoustics, run, random);
+    for (Mixture& example : examples) {
+      if (!random.chance(kKnownRivalShare)) example.rival_enrolment.clear();
+    }
+    return estimate(examples).loss(run.absent_weight);
+  };
+  task.validate = [&] { return validate(estimate, corpus, run.validation_cases); };
+  return run_task(task, parameters, run);
+}
+
+}  // namespace earshot::train
