@@ -14,7 +14,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each module comes before those that it depends on, as a static link needs.
-set(EARSHOT_MODULES pipeline enhance diarize extract nn eval core)
+set(EARSHOT_MODULES pipeline enhance diarize extract speaker nn eval core)
 foreach(module ${EARSHOT_MODULES})
   add_subdirectory(src/${module})
 endforeach()

@@ -67,7 +67,7 @@ int run_training(CLI::App& app, int argc, char** argv) {
   int pitch_examples = 2000;
   pitch.add_option("--examples", pitch_examples, "Noisy examples of 5.5 s")->check(CLI::Range(10, 100000));
 
-  extract::ActivityShape activity_shape;
+  speaker::ActivityShape activity_shape;
   std::filesystem::path turns;
   activity.add_option("--turns", turns, "A folder of RTTM files of real meetings")->required();
   activity.add_option("--channels", activity_shape.channels, "The width of the blocks");

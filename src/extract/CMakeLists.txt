@@ -1,10 +1,8 @@
-earshot_module(extract USES core nn SOURCES
-  clustering.cpp equaliser.cpp extractor.cpp features.cpp find_speakers.cpp identify_turns.cpp model.cpp survey.cpp
-  talkers.cpp turn_embeddings.cpp
+earshot_module(extract USES core nn speaker SOURCES
+  extractor.cpp features.cpp find_speakers.cpp identify_turns.cpp model.cpp turn_embeddings.cpp
   enrolment/enrolment.cpp enrolment/references.cpp enrolment/voice.cpp
   networks/architecture.cpp networks/cue.cpp networks/patches.cpp
   separation/clip.cpp separation/contest.cpp separation/masking.cpp separation/masks.cpp separation/tracks.cpp
   separation/write_clips.cpp)
-earshot_embed(earshot_extract activity activity.safetensors)
 earshot_embed(earshot_extract extractor extractor.safetensors)
-target_link_libraries(earshot_extract PUBLIC earshot::core PRIVATE earshot::nn)
+target_link_libraries(earshot_extract PUBLIC earshot::speaker PRIVATE earshot::nn)

@@ -1,90 +1,42 @@
 #pragma once
 
 #include <array>
-#include <cmath>
-#include <span>
-#include <vector>
 
-#include "core/arrays.hpp"
-#include "core/simd/fast_math.hpp"
-#include "earshot/core/stft.hpp"
+#include "speaker/features/band_features.hpp"
 
-// What the networks see. Training and inference both call these.
+// What the extractor sees: the band features of `speaker`, and these. Training and inference both call them.
 
 namespace earshot::extract {
 
-inline constexpr int kRateHz = 16000;
-
-/// 64 ms frames, which resolve the harmonics of two low voices, every 16 ms.
-inline constexpr StftShape kFraming{.size = 1024, .hop = 256};
-/// Single bins up to 3 kHz, then groups of five.
-inline constexpr int kBands = 256;
-inline constexpr int kFineBands = 192;
-/// A network takes two frames a step, which halves its work.
-inline constexpr int kFramesPerStep = 2;
-inline constexpr int kStepFeatures = kFramesPerStep * kBands;
-inline constexpr float kCompression = 0.15F;
-[[gnu::always_inline]] inline float compressed(float power) {
-  return fast_exp(kCompression * fast_log(power));
-}
-/// Features are compressed powers less this, which centres them.
-inline constexpr float kTypicalFeature = 0.5F;
-/// Features are relative to the mean power of this many frames each way: 1.5 s.
-inline constexpr int kLevelReachFrames = 94;
-
-/// The steps each way that a step of the features, and the samples that its masks give, depend on.
-inline constexpr int kFeatureReachSteps =
-    (kLevelReachFrames + 2 * kFraming.size / kFraming.hop) / kFramesPerStep;
+using speaker::band_powers;
+using speaker::compressed;
+using speaker::frame_count;
+using speaker::kBands;
+using speaker::kCompression;
+using speaker::kFeatureReachSteps;
+using speaker::kFineBands;
+using speaker::kFramesPerStep;
+using speaker::kFraming;
+using speaker::kLevelReachFrames;
+using speaker::kRateHz;
+using speaker::kStepFeatures;
+using speaker::kStepS;
+using speaker::kStepSamples;
+using speaker::kTypicalFeature;
+using speaker::spectral_features;
+using speaker::start_of_step_s;
+using speaker::step_at;
+using speaker::Steps;
+using speaker::stft_at;
+using speaker::sum_into_bands;
+using speaker::without_offset;
 
 /// The SpEx+ filter lengths and their common stride, in samples.
 inline constexpr std::array<int, 3> kFilterLengths{40, 160, 320};
 inline constexpr int kFilterStride = 20;
 
-/// `kFraming` for audio at `rate_multiple` times `kRateHz`: the same frames and bins, with more bins on top.
-constexpr StftShape stft_at(int rate_multiple) {
-  return {kFraming.size * rate_multiple, kFraming.hop * rate_multiple};
-}
-
-inline constexpr int kStepSamples = kFramesPerStep * kFraming.hop;
-inline constexpr double kStepS = static_cast<double>(kStepSamples) / kRateHz;
-
-/// Consecutive steps.
-struct Steps {
-  Eigen::Index first = 0;
-  Eigen::Index end = 0;
-
-  [[nodiscard]] Eigen::Index count() const { return end - first; }
-  [[nodiscard]] bool has(Eigen::Index step) const { return step >= first && step < end; }
-  /// With `reach` more on each side, but within the first `all`.
-  [[nodiscard]] Steps widened(Eigen::Index reach, Eigen::Index all) const {
-    return {std::max<Eigen::Index>(first - reach, 0), std::min(end + reach, all)};
-  }
-};
-
-/// When a step starts. Its frames are centred in it, so the first starts before the audio does.
-constexpr double start_of_step_s(std::int64_t step) {
-  return static_cast<double>(step * kStepSamples - (kFraming.size - kFraming.hop) / 2) / kRateHz;
-}
-/// The step whose start is nearest to a time.
-inline std::int64_t step_at(double time_s) { return std::llround((time_s - start_of_step_s(0)) / kStepS); }
-
-/// The number of frames that the STFT gives for this many samples, rounded up to whole steps.
-Eigen::Index frame_count(std::size_t samples, int rate_multiple = 1);
-
-/// Sums the first `kFraming.bins()` values into `kBands`.
-void sum_into_bands(const Eigen::ArrayXf& bins, std::span<float> bands);
-
 /// Gives each bin the gain of its band. Bins above 8 kHz follow the octave below.
 void spread_over_bins(std::span<const std::complex<float>> bands, Eigen::ArrayXcf& bins);
-
-/// Less their mean, if that is an offset large enough to matter.
-std::vector<float> without_offset(std::span<const float> samples);
-
-/// A row of `kBands` powers for each frame, `without_offset`. `fine` gets the spectra of the single bins.
-Matrix band_powers(std::span<const float> samples, int rate_multiple = 1, ComplexArray* fine = nullptr);
-
-/// Compresses band powers, whatever their level, to a row of `kStepFeatures` for each step.
-Matrix spectral_features(const Matrix& powers);
 
 /// The features of the part of the sound that a mask leaves, at the level of the whole.
 Matrix masked_features(const Matrix& features, const Matrix& logits);

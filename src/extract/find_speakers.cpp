@@ -2,8 +2,8 @@
 
 #include "core/check.hpp"
 #include "earshot/extract/conversation.hpp"
-#include "extract/clustering.hpp"
-#include "extract/features.hpp"
+#include "extract/model.hpp"
+#include "speaker/clustering/clustering.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -73,7 +73,7 @@ Timeline to_turns(std::vector<Stretch> stretches, double seconds) {
 
 Timeline find_speakers(AudioSource& recording, const ConversationOptions& options, const Progress& progress) {
   if (options.speakers) in_range("the number of speakers", *options.speakers, 1, kMaxSpeakersFound);
-  const Survey found = survey(recording, options.model, options.threads, progress);
+  const speaker::Survey found = survey(recording, options.model.impl().encoder, options.threads, progress);
   const std::vector<int> labels = cluster_cells(found.cells, options.speakers);
   std::vector<Stretch> stretches;
   stretches.reserve(labels.size());

@@ -6,6 +6,7 @@
 #include "earshot/extract/conversation.hpp"
 #include "extract/model.hpp"
 #include "extract/turn_embeddings.hpp"
+#include "speaker/clustering/clustering.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -33,8 +34,8 @@ struct Group {
 
 std::optional<float> similarity_of(const Group& first, const Group& second) {
   if (std::min(first.seconds, second.seconds) < kMinEvidenceS) return {};
-  return similarity_without_chance(first.sum.normalized().dot(second.sum.normalized()), first.seconds,
-                                   second.seconds);
+  return speaker::similarity_without_chance(first.sum.normalized().dot(second.sum.normalized()),
+                                            first.seconds, second.seconds);
 }
 
 /// Two-means, from the turn that is least like the whole. A turn that was not heard goes with the one before

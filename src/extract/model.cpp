@@ -21,15 +21,10 @@ const std::shared_ptr<const Model::Impl>& built_in() {
 
 }  // namespace
 
-float similarity_without_chance(float cosine, float first_s, float second_s) {
-  constexpr float kChanceS = 1.5F;  // of speech, at which an embedding is half voice and half chance
-  return cosine * std::sqrt((1 + kChanceS / first_s) * (1 + kChanceS / second_s));
-}
-
 Model::Impl::Impl(nn::WeightFile file)
     : shape(ExtractorShape::read(file)),
-      embedding_size(EncoderShape::read(file).embedding),
-      encoder(file, EncoderShape::read(file)),
+      embedding_size(speaker::EncoderShape::read(file).embedding),
+      encoder(file, speaker::EncoderShape::read(file)),
       networks([this, rest = std::make_shared<nn::WeightFile>(std::move(file))] {
         MaskNetworks made{make_network<MaskBackend>(*rest, shape, embedding_size)};
         if (shape.front_end == FrontEnd::kStft && RefinerShape::is_in(*rest))

@@ -7,8 +7,8 @@
 #include "extract/networks/cue.hpp"
 #include "extract/networks/networks.hpp"
 #include "extract/networks/refiner_network.hpp"
-#include "extract/speaker_encoder.hpp"
 #include "nn/eigen_backend.hpp"
+#include "speaker/embedding/speaker_encoder.hpp"
 
 namespace earshot::extract {
 
@@ -17,10 +17,6 @@ inline constexpr int kTelephoneBands = 202;
 
 /// Above this, two voices are taken for one person.
 inline constexpr float kSamePersonSimilarity = 0.5F;
-
-/// Chance in the mean embedding of little speech makes it seem less like any other than it is. This undoes
-/// that.
-float similarity_without_chance(float cosine, float first_s, float second_s);
 
 /// Throws past `kMaxEnrolmentS`.
 void check_enrolment_length(double seconds);
@@ -37,7 +33,7 @@ struct Model::Impl {
 
   ExtractorShape shape;
   int embedding_size;
-  SpeakerEncoder<nn::EigenBackend> encoder;
+  speaker::SpeakerEncoder<nn::EigenBackend> encoder;
   Lazy<MaskNetworks> networks;  ///< Diarization has no need of them.
 };
 

@@ -6,8 +6,8 @@
 #include "core/io/block_reader.hpp"
 #include "core/io/mono_source.hpp"
 #include "core/parallel/parallel.hpp"
-#include "extract/equaliser.hpp"
 #include "extract/model.hpp"
+#include "speaker/embedding/equaliser.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -46,13 +46,13 @@ std::map<std::size_t, Window> windows_of(const Timeline& timeline) {
 Matrix embed_turns(AudioSource& recording, const Timeline& timeline, const Model& model,
                    const Progress& progress, int threads) {
   Matrix embeddings = Matrix::Zero(std::ssize(timeline), model.impl().embedding_size);
-  std::optional<Equaliser::Gains> gains;
+  std::optional<speaker::Equaliser::Gains> gains;
   std::map<Eigen::Index, Matrix> waiting;
-  Equaliser equaliser;
+  speaker::Equaliser equaliser;
   const auto embed = [&](Eigen::Index turn, Matrix powers) -> HandOn {
     const double seconds = static_cast<double>(powers.rows()) * kStepS / kFramesPerStep;
     embeddings.row(turn) =
-        model.impl().encoder(equalised_features(std::move(powers), *gains)).normalized() * seconds;
+        model.impl().encoder(speaker::equalised_features(std::move(powers), *gains)).normalized() * seconds;
     return [] {};
   };
   OrderedWork work(threads);

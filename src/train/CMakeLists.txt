@@ -1,4 +1,4 @@
-earshot_module(train USES core nn enhance extract eval SOURCES
+earshot_module(train USES core nn speaker enhance extract eval SOURCES
   loop.cpp soap.cpp
   backend/bfloat16_linear.cpp backend/fused_operations.cpp backend/parameters.cpp backend/torch_backend.cpp
   data/codec.cpp data/conversations.cpp data/mix_mask.cpp data/mixtures.cpp data/noisy_speech.cpp

@@ -37,7 +37,7 @@ struct RunOptions {
 
 /// The parts of the paper's method can be left out, to measure what each is worth.
 struct EncoderOptions {
-  extract::EncoderShape shape;
+  speaker::EncoderShape shape;
   bool attentive = true;  ///< Otherwise the pooling is even, until the encoder is tuned with an extractor.
   bool contrastive = true;
   bool overlapped = true;  ///< Mix-mask sampling. Otherwise the positives are clean.
@@ -65,7 +65,7 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const extr
 /// Trains the network that tells silence, one talker and overlap apart, on conversations with the turn-taking
 /// of the RTTM files in `turns_folder`.
 Outcome train_activity(const DataOptions& data, const RunOptions& run,
-                       const std::filesystem::path& turns_folder, const extract::ActivityShape& shape);
+                       const std::filesystem::path& turns_folder, const speaker::ActivityShape& shape);
 
 /// Trains the network of the neural enhancer, through its amplitude estimator.
 Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const enhance::DenoiserShape& shape);

@@ -12,7 +12,7 @@ namespace earshot::extract {
 namespace {
 
 constexpr int kSeconds = 8;
-constexpr int kEmbedding = EncoderShape().embedding;
+constexpr int kEmbedding = speaker::EncoderShape().embedding;
 /// Four stacks of eight blocks, with 512 channels in each block's convolution.
 constexpr ExtractorShape kSpexPlus{.front_end = FrontEnd::kWaveform, .blocks = 8};
 

@@ -6,9 +6,9 @@
 #include "enhance/denoiser_network.hpp"
 #include "extract/networks/networks.hpp"
 #include "extract/networks/refiner_network.hpp"
-#include "extract/speaker_encoder.hpp"
 #include "fuzz/parsers.hpp"
 #include "nn/eigen_backend.hpp"
+#include "speaker/embedding/speaker_encoder.hpp"
 
 namespace earshot {
 namespace {
@@ -36,12 +36,12 @@ std::map<std::string, std::string> seeds() {
   const enhance::DenoiserNetwork<FillingBackend> network(denoiser, small);
 
   nn::WeightFile extractor;
-  const extract::EncoderShape encoder_shape{1, 1, 1};
+  const speaker::EncoderShape encoder_shape{1, 1, 1};
   const extract::ExtractorShape shape{.channels = 1, .hidden = 1, .stacks = 2, .blocks = 1};
   extractor.set_format(extract::kExtractorFormat, 1);
   encoder_shape.write(extractor);
   shape.write(extractor);
-  const extract::SpeakerEncoder<FillingBackend> encoder(extractor, encoder_shape);
+  const speaker::SpeakerEncoder<FillingBackend> encoder(extractor, encoder_shape);
   const extract::SpectralNetwork<FillingBackend> stacks(extractor, shape, 1);
   const extract::RefinerShape refiner_shape{1, 1};
   refiner_shape.write(extractor);

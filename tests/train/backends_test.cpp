@@ -3,11 +3,11 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "enhance/denoiser_network.hpp"
-#include "extract/activity_network.hpp"
 #include "extract/networks/networks.hpp"
 #include "extract/networks/refiner_network.hpp"
-#include "extract/speaker_encoder.hpp"
 #include "nn/eigen_backend.hpp"
+#include "speaker/detection/activity_network.hpp"
+#include "speaker/embedding/speaker_encoder.hpp"
 #include "support/support.hpp"
 #include "train/backend/bfloat16_linear.hpp"
 #include "train/backend/torch_backend.hpp"
@@ -41,12 +41,12 @@ class BackEnds : public testing::Test {
 
 TEST_F(BackEnds, AgreeOnTheActivityNetwork) {
   Parameters parameters({}, at::kCPU, 4);
-  const extract::ActivityShape shape{.channels = 10, .stacks = 1};
-  const extract::ActivityNetwork<TorchBackend> trained(parameters, shape);
+  const speaker::ActivityShape shape{.channels = 10, .stacks = 1};
+  const speaker::ActivityNetwork<TorchBackend> trained(parameters, shape);
   nn::WeightFile file = parameters.to_file();
   const Matrix features = Matrix::Random(40, extract::kStepFeatures);
   expect_agreement(trained(as_second(features)),
-                   extract::ActivityNetwork<EigenBackend>(file, shape)(features));
+                   speaker::ActivityNetwork<EigenBackend>(file, shape)(features));
 }
 
 TEST_F(BackEnds, AgreeOnTheDenoiserFedInPieces) {
@@ -89,12 +89,12 @@ TEST_F(BackEnds, ProductsInBfloat16AreNearToThoseInFloat) {
 
 TEST_F(BackEnds, AgreeOnTheSpeakerEncoder) {
   Parameters parameters({}, at::kCPU, 1);
-  const extract::EncoderShape shape{.channels = 12, .blocks = 3, .embedding = kEmbedding};
-  const extract::SpeakerEncoder<TorchBackend> trained(parameters, shape);
+  const speaker::EncoderShape shape{.channels = 12, .blocks = 3, .embedding = kEmbedding};
+  const speaker::SpeakerEncoder<TorchBackend> trained(parameters, shape);
   nn::WeightFile file = parameters.to_file();
   const Matrix features = Matrix::Random(17, extract::kStepFeatures);
   expect_agreement(trained(as_second(features)),
-                   extract::SpeakerEncoder<EigenBackend>(file, shape)(features));
+                   speaker::SpeakerEncoder<EigenBackend>(file, shape)(features));
 }
 
 TEST_F(BackEnds, AgreeOnTheSpectralNetwork) {

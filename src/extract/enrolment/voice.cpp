@@ -3,7 +3,7 @@
 #include "core/parallel/denormals.hpp"
 #include "earshot/core/resample.hpp"
 #include "extract/model.hpp"
-#include "extract/talkers.hpp"
+#include "speaker/detection/talkers.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -31,7 +31,7 @@ std::vector<float> speech_of(std::span<const Audio> enrolments) {
 
 /// Leaves out the steps in which someone else talks too, unless that would be most of them.
 Matrix without_overlap(const Matrix& powers) {
-  const std::vector<std::uint8_t> talkers = count_talkers(spectral_features(powers));
+  const std::vector<std::uint8_t> talkers = speaker::count_talkers(spectral_features(powers));
   std::vector<Eigen::Index> kept;
   for (Eigen::Index frame = 0; frame < powers.rows(); ++frame) {
     if (talkers[frame / kFramesPerStep] < 2) kept.push_back(frame);

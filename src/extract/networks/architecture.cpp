@@ -1,31 +1,13 @@
 #include "extract/networks/architecture.hpp"
 
 #include "core/check.hpp"
-#include "nn/weight_file.hpp"
+#include "nn/sizes.hpp"
 
 namespace earshot::extract {
 namespace {
 
-constexpr int kMaxWidth = 1024;
-
-template <class Shape>
-struct Size {
-  const char* key;
-  int Shape::* member;
-  int limit;
-  int least = 1;
-};
-
-constexpr std::array<Size<ActivityShape>, 2> kActivitySizes{{
-    {"activity.channels", &ActivityShape::channels, kMaxWidth},
-    {"activity.stacks", &ActivityShape::stacks, 8},
-}};
-
-constexpr std::array<Size<EncoderShape>, 3> kEncoderSizes{{
-    {"encoder.channels", &EncoderShape::channels, kMaxWidth},
-    {"encoder.blocks", &EncoderShape::blocks, 16},
-    {"encoder.embedding", &EncoderShape::embedding, kMaxWidth},
-}};
+using nn::kMaxWidth;
+using nn::Size;
 
 constexpr std::array<Size<ExtractorShape>, 5> kExtractorSizes{{
     {"extractor.channels", &ExtractorShape::channels, kMaxWidth},
@@ -40,32 +22,7 @@ constexpr std::array<Size<RefinerShape>, 2> kRefinerSizes{{
     {"refiner.blocks", &RefinerShape::blocks, 16},
 }};
 
-template <class Shape, std::size_t kCount>
-Shape read_sizes(const nn::WeightFile& file, const std::array<Size<Shape>, kCount>& sizes) {
-  Shape shape;
-  for (const auto& size : sizes) shape.*size.member = file.integer(size.key, size.least, size.limit);
-  return shape;
-}
-
-template <class Shape, std::size_t kCount>
-void write_sizes(const Shape& shape, const std::array<Size<Shape>, kCount>& sizes, nn::WeightFile& file) {
-  for (const auto& size : sizes) {
-    file.metadata[size.key] = std::to_string(in_range(size.key, shape.*size.member, size.least, size.limit));
-  }
-}
-
 }  // namespace
-
-ActivityShape ActivityShape::read(const nn::WeightFile& file) {
-  file.expect_format(kActivityFormat, kModelVersion);
-  return read_sizes(file, kActivitySizes);
-}
-
-void ActivityShape::write(nn::WeightFile& file) const { write_sizes(*this, kActivitySizes, file); }
-
-EncoderShape EncoderShape::read(const nn::WeightFile& file) { return read_sizes(file, kEncoderSizes); }
-
-void EncoderShape::write(nn::WeightFile& file) const { write_sizes(*this, kEncoderSizes, file); }
 
 ExtractorShape ExtractorShape::read(const nn::WeightFile& file) {
   ExtractorShape shape = read_sizes(file, kExtractorSizes);

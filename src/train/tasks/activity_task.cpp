@@ -2,7 +2,7 @@
 #include <ATen/ops/tensor.h>
 
 #include "core/text/text.hpp"
-#include "extract/activity_network.hpp"
+#include "speaker/detection/activity_network.hpp"
 #include "train/backend/torch_backend.hpp"
 #include "train/data/conversations.hpp"
 #include "train/loop.hpp"
@@ -10,7 +10,7 @@
 namespace earshot::train {
 namespace {
 
-using Network = extract::ActivityNetwork<TorchBackend>;
+using Network = speaker::ActivityNetwork<TorchBackend>;
 
 struct Prediction {
   at::Tensor log_probabilities;  ///< A row for each step of each example.
@@ -43,12 +43,12 @@ std::string describe(const Prediction& prediction) {
 }  // namespace
 
 Outcome train_activity(const DataOptions& data, const RunOptions& run,
-                       const std::filesystem::path& turns_folder, const extract::ActivityShape& shape) {
+                       const std::filesystem::path& turns_folder, const speaker::ActivityShape& shape) {
   const at::Device device = prepare(run);
   nn::WeightFile start = starting_point(run);
-  const extract::ActivityShape used = start.metadata.empty() ? shape : extract::ActivityShape::read(start);
+  const speaker::ActivityShape used = start.metadata.empty() ? shape : speaker::ActivityShape::read(start);
   Task task;
-  task.header.set_format(extract::kActivityFormat, extract::kModelVersion);
+  task.header.set_format(speaker::kActivityFormat, speaker::kModelVersion);
   used.write(task.header);
 
   const Corpus corpus(data);

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/text/text.hpp"
-#include "extract/speaker_encoder.hpp"
+#include "speaker/embedding/speaker_encoder.hpp"
 #include "train/backend/torch_backend.hpp"
 #include "train/data/data.hpp"
 #include "train/data/mix_mask.hpp"
@@ -15,7 +15,7 @@ namespace earshot::train {
 namespace {
 
 using extract::kRateHz;
-using Encoder = extract::SpeakerEncoder<TorchBackend>;
+using Encoder = speaker::SpeakerEncoder<TorchBackend>;
 
 /// Each speed makes a class of its own.
 constexpr std::array kSpeedsPercent{90, 100, 110};
@@ -103,10 +103,10 @@ double equal_error_percent(const Encoder& encoder, const Corpus& corpus, int cas
 Outcome train_encoder(const DataOptions& data, const RunOptions& run, const EncoderOptions& options) {
   const at::Device device = prepare(run);
   nn::WeightFile start = starting_point(run);
-  const extract::EncoderShape used =
-      start.metadata.empty() ? options.shape : extract::EncoderShape::read(start);
+  const speaker::EncoderShape used =
+      start.metadata.empty() ? options.shape : speaker::EncoderShape::read(start);
   Task task;
-  task.header.set_format(extract::kEncoderFormat, extract::kModelVersion);
+  task.header.set_format(speaker::kEncoderFormat, speaker::kModelVersion);
   used.write(task.header);
 
   const Corpus corpus(data);

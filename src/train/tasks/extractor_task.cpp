@@ -2,7 +2,7 @@
 #include "earshot/eval/mixing.hpp"
 #include "extract/networks/cue.hpp"
 #include "extract/networks/networks.hpp"
-#include "extract/speaker_encoder.hpp"
+#include "speaker/embedding/speaker_encoder.hpp"
 #include "train/backend/torch_backend.hpp"
 #include "train/loop.hpp"
 #include "train/losses/estimates.hpp"
@@ -45,7 +45,7 @@ Estimates estimate(const WaveformNetwork<TorchBackend>& network, const std::vect
 
 class JointModel {
  public:
-  JointModel(Parameters& parameters, const EncoderShape& encoder, const ExtractorShape& shape)
+  JointModel(Parameters& parameters, const speaker::EncoderShape& encoder, const ExtractorShape& shape)
       : encoder_(parameters, encoder),
         network_(make_network<TorchBackend>(parameters, shape, encoder.embedding)),
         device_(parameters.device()) {}
@@ -61,7 +61,7 @@ class JointModel {
   }
 
  private:
-  SpeakerEncoder<TorchBackend> encoder_;
+  speaker::SpeakerEncoder<TorchBackend> encoder_;
   Network<TorchBackend> network_;
   at::Device device_;
 };
@@ -75,7 +75,7 @@ Outcome train_extractor(const DataOptions& data, const RunOptions& run, const Ex
   nn::WeightFile start = starting_point(run);
   if (start.metadata.empty())
     fail("the extractor needs a trained speaker encoder or extractor to start from");
-  const EncoderShape encoder = EncoderShape::read(start);
+  const speaker::EncoderShape encoder = speaker::EncoderShape::read(start);
   const ExtractorShape shape =
       start.text("format") == kExtractorFormat ? ExtractorShape::read(start) : options.shape;
   Task task;

@@ -1,13 +1,13 @@
-#include "extract/talkers.hpp"
+#include "speaker/detection/talkers.hpp"
 
-#include "extract/activity_network.hpp"
 #include "nn/eigen_backend.hpp"
+#include "speaker/detection/activity_network.hpp"
 
 namespace earshot::embedded {
 std::string_view activity();
 }
 
-namespace earshot::extract {
+namespace earshot::speaker {
 namespace {
 
 constexpr int kSmoothingReach = 2;
@@ -49,4 +49,4 @@ std::vector<std::uint8_t> count_talkers(const Matrix& features) {
 
 int talkers_reach() { return activity_model().shape.reach() + kSmoothingReach; }
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

@@ -1,6 +1,6 @@
-#include "extract/equaliser.hpp"
+#include "speaker/embedding/equaliser.hpp"
 
-namespace earshot::extract {
+namespace earshot::speaker {
 namespace {
 
 using Bands = Eigen::Array<float, 1, kBands>;
@@ -73,4 +73,4 @@ Matrix equalised_features(Matrix powers, const Equaliser::Gains& gains) {
   return spectral_features(powers);
 }
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "extract/features.hpp"
-#include "extract/networks/architecture.hpp"
 #include "nn/layers.hpp"
+#include "speaker/architecture.hpp"
+#include "speaker/features/band_features.hpp"
 
-namespace earshot::extract {
+namespace earshot::speaker {
 
 /// The overlap-robust speaker encoder: convolution, residual blocks and attentive statistics pooling.
 /// Zhang et al., section 2.2.2.
@@ -67,4 +67,4 @@ class SpeakerEncoder {
   nn::Linear<Backend> embed_;
 };
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

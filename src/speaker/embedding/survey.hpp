@@ -3,9 +3,11 @@
 #include <vector>
 
 #include "core/arrays.hpp"
-#include "earshot/extract/extractor.hpp"
+#include "earshot/core/audio_source.hpp"
+#include "nn/eigen_backend.hpp"
+#include "speaker/embedding/speaker_encoder.hpp"
 
-namespace earshot::extract {
+namespace earshot::speaker {
 
 inline constexpr int kCellSteps = 8;
 
@@ -27,6 +29,7 @@ struct Survey {
   std::vector<Cell> cells;            ///< In order; they cover the steps with one talker.
 };
 
-Survey survey(AudioSource& recording, const Model& model, int threads, const Progress& progress);
+Survey survey(AudioSource& recording, const SpeakerEncoder<nn::EigenBackend>& encoder, int threads,
+              const Progress& progress);
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

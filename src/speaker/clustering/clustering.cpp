@@ -1,11 +1,10 @@
-#include "extract/clustering.hpp"
+#include "speaker/clustering/clustering.hpp"
 
 #include <algorithm>
 
-#include "earshot/extract/conversation.hpp"
-#include "extract/model.hpp"
+#include "speaker/features/band_features.hpp"
 
-namespace earshot::extract {
+namespace earshot::speaker {
 namespace {
 
 /// The search starts from more clusters than there can be speakers, made from a sample of the cells.
@@ -142,6 +141,11 @@ bool reduce(Clusters& clusters, bool forced) {
 
 }  // namespace
 
+float similarity_without_chance(float cosine, float first_s, float second_s) {
+  constexpr float kChanceS = 1.5F;  // of speech, at which an embedding is half voice and half chance
+  return cosine * std::sqrt((1 + kChanceS / first_s) * (1 + kChanceS / second_s));
+}
+
 std::vector<int> cluster_cells(const std::vector<Cell>& cells, std::optional<int> speakers) {
   if (cells.empty()) return {};
   Clusters clusters = first_clusters(cells);
@@ -153,4 +157,4 @@ std::vector<int> cluster_cells(const std::vector<Cell>& cells, std::optional<int
   return assign(cells, clusters);
 }
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

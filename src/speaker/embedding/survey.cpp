@@ -1,13 +1,12 @@
-#include "extract/survey.hpp"
+#include "speaker/embedding/survey.hpp"
 
 #include "core/io/mono_source.hpp"
 #include "core/parallel/clips.hpp"
 #include "core/parallel/stages.hpp"
-#include "extract/equaliser.hpp"
-#include "extract/model.hpp"
-#include "extract/talkers.hpp"
+#include "speaker/detection/talkers.hpp"
+#include "speaker/embedding/equaliser.hpp"
 
-namespace earshot::extract {
+namespace earshot::speaker {
 namespace {
 
 constexpr int kNarrowReach = 4;
@@ -50,9 +49,9 @@ Equaliser first_pass(AudioSource& recording, Survey& whole, int threads, const P
 }
 
 std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::vector<std::uint8_t>& talkers,
-                           const Model& model) {
-  const Matrix steps = model.impl().encoder.steps(features);
-  const Matrix projected = model.impl().encoder.project(steps);
+                           const SpeakerEncoder<nn::EigenBackend>& encoder) {
+  const Matrix steps = encoder.steps(features);
+  const Matrix projected = encoder.project(steps);
   const std::int64_t offset = clip.start / kStepSamples;
   const auto alone_at = [&](Eigen::Index step) {
     return step >= 0 && step < std::min(features.rows(), std::ssize(talkers) - offset) &&
@@ -71,8 +70,7 @@ std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::
       while (from > start - reach && alone_at(from - 1)) --from;
       while (to < stop + reach && alone_at(to)) ++to;
       cell.wide_steps = static_cast<int>(to - from);
-      return model.impl()
-          .encoder.pool(steps.middleRows(from, to - from), projected.middleRows(from, to - from))
+      return encoder.pool(steps.middleRows(from, to - from), projected.middleRows(from, to - from))
           .row(0)
           .normalized();
     };
@@ -86,7 +84,8 @@ std::vector<Cell> cells_of(const Clip& clip, const Matrix& features, const std::
 
 }  // namespace
 
-Survey survey(AudioSource& recording, const Model& model, int threads, const Progress& progress) {
+Survey survey(AudioSource& recording, const SpeakerEncoder<nn::EigenBackend>& encoder, int threads,
+              const Progress& progress) {
   Survey whole;
   MonoSource mono(recording, kRateHz, [&](std::int64_t frames) {
     whole.seconds = static_cast<double>(frames) / recording.format().sample_rate_hz;
@@ -94,7 +93,7 @@ Survey survey(AudioSource& recording, const Model& model, int threads, const Pro
   const Equaliser::Gains gains = first_pass(mono, whole, threads, stage(progress, 0, 0.3)).gains();
   const auto work = [&](const Clip& clip) -> HandOn {
     return [&whole, cells = cells_of(clip, equalised_features(band_powers(clip.samples), gains),
-                                     whole.talkers, model)] {
+                                     whole.talkers, encoder)] {
       whole.cells.insert(whole.cells.end(), cells.begin(), cells.end());
     };
   };
@@ -103,4 +102,4 @@ Survey survey(AudioSource& recording, const Model& model, int threads, const Pro
   return whole;
 }
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "core/arrays.hpp"
-#include "extract/features.hpp"
+#include "speaker/features/band_features.hpp"
 
-namespace earshot::extract {
+namespace earshot::speaker {
 
 /// Takes a room's and a microphone's colour out of a recording, by making its mean spectrum that of typical
 /// speech. The encoder hears colour as part of a voice, so without this, people who share one seem alike.
@@ -24,4 +24,4 @@ class Equaliser {
 /// The `spectral_features` of `powers`, after the gains.
 Matrix equalised_features(Matrix powers, const Equaliser::Gains& gains);
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

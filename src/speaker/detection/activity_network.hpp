@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "extract/features.hpp"
-#include "extract/networks/architecture.hpp"
 #include "nn/layers.hpp"
+#include "speaker/architecture.hpp"
+#include "speaker/features/band_features.hpp"
 
-namespace earshot::extract {
+namespace earshot::speaker {
 
 /// Silence, one talker, and overlap. A class's index is its number of talkers.
 inline constexpr int kActivityClasses = 3;
@@ -39,4 +39,4 @@ class ActivityNetwork {
   nn::Linear<Backend> output_;
 };
 
-}  // namespace earshot::extract
+}  // namespace earshot::speaker

@@ -1,0 +1,34 @@
+#pragma once
+
+namespace earshot::nn {
+struct WeightFile;
+}
+
+namespace earshot::speaker {
+
+inline constexpr int kModelVersion = 1;
+inline constexpr const char* kEncoderFormat = "earshot-speaker-encoder";
+inline constexpr const char* kActivityFormat = "earshot-activity";
+
+struct ActivityShape {
+  static constexpr int kBlocks = 5;  ///< In each stack. Their dilations double from 1.
+  int channels = 96;
+  int stacks = 2;
+
+  /// How many steps the network looks each way.
+  [[nodiscard]] int reach() const { return stacks * ((1 << kBlocks) - 1); }
+
+  static ActivityShape read(const nn::WeightFile& file);
+  void write(nn::WeightFile& file) const;
+};
+
+struct EncoderShape {
+  int channels = 192;
+  int blocks = 4;
+  int embedding = 128;
+
+  static EncoderShape read(const nn::WeightFile& file);
+  void write(nn::WeightFile& file) const;
+};
+
+}  // namespace earshot::speaker
