@@ -31,17 +31,34 @@ void add_run_flags(CLI::App& command, train::RunOptions& run) {
   command.add_option("--device", run.device, "cpu or cuda");
 }
 
+void add_speaker_model_flags(CLI::App& command, train::SpeakerModelOptions& options) {
+  command.add_option("--whisper", options.whisper,
+                     "A Whisper model.safetensors, whose first layers start the trunk");
+  command.add_option("--teacher", options.teacher, "A speaker model to distil");
+  command.add_option("--trunk-rate", options.trunk_rate,
+                     "The trunk's share of the learning rate; 0 freezes it");
+  command.add_option("--trunk-channels", options.trunk.channels,
+                     "The width of a trunk that is not Whisper's");
+  command.add_option("--layers", options.trunk.layers, "Transformer layers in the trunk");
+  command.add_option("--channels", options.head.channels, "The width of the head's blocks");
+  command.add_option("--blocks", options.head.blocks, "The number of the head's blocks");
+  command.add_option("--embedding", options.head.embedding, "The length of an embedding");
+}
+
 int run_training(CLI::App& app, int argc, char** argv) {
   train::DataOptions data;
   train::RunOptions run{.log = [](const std::string& line) { std::cerr << line << '\n'; },
                         .interrupted = interrupted};
+  run.threads = all_threads();
   train::EncoderOptions encoder_options;
   train::ExtractorOptions extractor_options;
   std::vector<std::string> speech;
-  int threads = all_threads();
 
   app.require_subcommand(1);
-  CLI::App& encoder = *app.add_subcommand("encoder", "Pre-train the speaker encoder");
+  CLI::App& speaker_model =
+      *app.add_subcommand("speaker", "Train the speaker model of diarization and verification");
+  CLI::App& encoder =
+      *app.add_subcommand("encoder", "Pre-train the speaker encoder that steers the extractor");
   CLI::App& extractor = *app.add_subcommand("extractor", "Train the extractor, jointly with an encoder");
   CLI::App& refiner = *app.add_subcommand("refiner", "Train the last pass of a trained extractor");
   CLI::App& pitch =
@@ -49,20 +66,28 @@ int run_training(CLI::App& app, int argc, char** argv) {
   CLI::App& activity =
       *app.add_subcommand("activity", "Train the network that tells silence, one talker and overlap apart");
   CLI::App& denoiser = *app.add_subcommand("denoiser", "Train the network of the neural enhancer");
-  for (CLI::App* command : {&encoder, &extractor, &refiner, &activity, &denoiser, &pitch}) {
+  for (CLI::App* command : {&speaker_model, &encoder, &extractor, &refiner, &activity, &denoiser, &pitch}) {
     command->add_option("--speech", speech, "FOLDER or FOLDER=WEIGHT, with a folder in it for each speaker")
         ->required();
     command->add_option("--noise", data.noise, "A folder of noise recordings");
+    command->add_option("--music", data.music, "A folder of music without singing");
+    command
+        ->add_option("--validation", data.validation,
+                     "A folder of unseen speakers [one in twelve of the first --speech]")
+        ->default_str("");
     command->add_option("-o,--output", run.output, "The model file to write")->required();
-    command->add_option("--threads", threads, "Threads to use")->check(CLI::Range(1, 1024));
+    command->add_option("--threads", run.threads, "Threads to use")->check(CLI::Range(1, 1024));
   }
-  for (CLI::App* command : {&encoder, &extractor, &refiner, &activity, &denoiser}) {
+  for (CLI::App* command : {&speaker_model, &encoder, &extractor, &refiner, &activity, &denoiser}) {
     add_run_flags(*command, run);
     if (command != &encoder) command->add_option("--batch", run.batch, "Examples in a batch");
   }
   for (CLI::App* command : {&extractor, &refiner})
     command->add_option("--absent-weight", run.absent_weight,
                         "Higher silences strangers more, and the target too");
+
+  train::SpeakerModelOptions speaker_options;
+  add_speaker_model_flags(speaker_model, speaker_options);
 
   int pitch_examples = 2000;
   pitch.add_option("--examples", pitch_examples, "Noisy examples of 5.5 s")->check(CLI::Range(10, 100000));
@@ -106,11 +131,12 @@ int run_training(CLI::App& app, int argc, char** argv) {
   std::ranges::transform(speech, std::back_inserter(data.speech), parse_speech_folder);
   shape.front_end = front_end == "stft" ? extract::FrontEnd::kStft : extract::FrontEnd::kWaveform;
   if (!pitch.parsed()) catch_interrupts();
-  with_threads(threads, [&] {
+  with_threads(run.threads, [&] {
     if (pitch.parsed())
-      run.log("voicing error " + fixed(train::train_pitch_model(data, run.output, pitch_examples), 1) + "%");
+      run.log("voicing error " + fixed(train::train_pitch_model(data, run, pitch_examples), 1) + "%");
     if (activity.parsed()) train::train_activity(data, run, turns, activity_shape);
     if (denoiser.parsed()) train::train_denoiser(data, run, denoiser_shape);
+    if (speaker_model.parsed()) train::train_speaker_model(data, run, speaker_options);
     if (encoder.parsed()) train::train_encoder(data, run, encoder_options);
     if (refiner.parsed()) train::train_refiner(data, run, refiner_shape);
     if (extractor.parsed()) train::train_extractor(data, run, extractor_options);

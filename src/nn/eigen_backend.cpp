@@ -83,6 +83,58 @@ Matrix EigenBackend::tanh(Matrix input) {
   return input;
 }
 
+Matrix EigenBackend::gelu(Matrix input) {
+  for (float& value : as_span(input)) value *= gelu_gate(value);
+  return input;
+}
+
+Matrix EigenBackend::centre(Matrix input) {
+  for (auto row : input.rowwise()) row.array() -= row.mean();
+  return input;
+}
+
+Matrix EigenBackend::add_positions(Matrix input, const Matrix& positions) {
+  input += positions.topRows(input.rows());
+  return input;
+}
+
+Matrix EigenBackend::unfold(const Matrix& input, Taps taps) {
+  Matrix output(taps.outputs(input.rows()), taps.count * input.cols());
+  float* next = output.data();
+  for (Eigen::Index step = 0; step < output.rows(); ++step) {
+    for (Eigen::Index tap = 0; tap < taps.count; ++tap) {
+      const Eigen::Index source = step * taps.stride + tap * taps.dilation - taps.padding;
+      next = source >= 0 && source < input.rows() ? std::copy_n(&input(source, 0), input.cols(), next)
+                                                  : std::fill_n(next, input.cols(), 0.F);
+    }
+  }
+  return output;
+}
+
+Matrix EigenBackend::mean_of_pairs(const Matrix& input) {
+  const Eigen::Map<const Matrix> pairs(input.data(), input.rows() / 2, 2 * input.cols());
+  return 0.5F * (pairs.leftCols(input.cols()) + pairs.rightCols(input.cols()));
+}
+
+/// The keys and the values serve as the weights of the packed product, which has the fast kernels.
+Matrix EigenBackend::self_attention(const Matrix& projected) {
+  const Eigen::Index steps = projected.rows();
+  const Eigen::Index width = projected.cols() / 3;
+  const Matrix keys = projected.middleCols(width, width).transpose() / std::sqrt(float{kHeadWidth});
+  Matrix output(steps, width);
+  for (Eigen::Index head = 0; head < width; head += kHeadWidth) {
+    Matrix weights = linear(projected.middleCols<kHeadWidth>(head),
+                            {keys.middleRows<kHeadWidth>(head), Matrix::Zero(1, steps)});
+    for (auto row : weights.rowwise()) row.array() -= row.maxCoeff();
+    for (float& weight : as_span(weights)) weight = fast_exp(weight);
+    const Matrix sums =
+        linear(weights, {projected.middleCols<kHeadWidth>(2 * width + head), Matrix::Zero(1, kHeadWidth)});
+    for (Eigen::Index step = 0; step < steps; ++step)
+      output.row(step).segment<kHeadWidth>(head) = sums.row(step) * (1 / weights.row(step).sum());
+  }
+  return output;
+}
+
 Matrix EigenBackend::join(const Matrix& left, const Matrix& right) {
   Matrix output(left.rows(), left.cols() + right.cols());
   output << left, right;

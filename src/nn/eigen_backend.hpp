@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
+#include "core/simd/fast_math.hpp"
 #include "nn/layers.hpp"
 #include "nn/packed_linear.hpp"
 #include "nn/weight_file.hpp"
@@ -43,9 +44,28 @@ inline constexpr int kMaxStreamChannels = 256;
 using StreamBackend = CausalBackend<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor,
                                                   kMaxStreamSteps, kMaxStreamChannels>>;
 
+inline constexpr float kGeluSlope = 1.5957691F;
+inline constexpr float kGeluCubic = 0.044715F * kGeluSlope;
+/// GELU, in its tanh form, is its input times this.
+[[gnu::always_inline]] inline float gelu_gate(float input) {
+  return fast_logistic(input * (kGeluSlope + kGeluCubic * input * input));
+}
+
 /// All layer operations, on tensors of any size.
 struct EigenBackend : CausalBackend<Matrix> {
   static Tensor tanh(Tensor input);
+  /// In its tanh form.
+  static Tensor gelu(Tensor input);
+  /// Takes from each step the mean of its channels.
+  static Tensor centre(Tensor input);
+  /// Adds to each step the row of `positions` that has its number.
+  static Tensor add_positions(Tensor input, const Tensor& positions);
+  /// For each output of a convolution, the steps that it reads, side by side. A `linear` of it convolves.
+  static Tensor unfold(const Tensor& input, Taps taps);
+  /// The mean of each two steps. An odd last one is dropped.
+  static Tensor mean_of_pairs(const Tensor& input);
+  /// Scaled dot-product attention in heads of `kHeadWidth`, from queries, keys and values side by side.
+  static Tensor self_attention(const Tensor& projected);
   static Tensor scale(const Tensor& input, float factor) { return input * factor; }
   static Tensor subtract(const Tensor& left, const Tensor& right);
   /// Side by side, along the channels.

@@ -14,6 +14,18 @@ struct Init {
   float deviation = 0;
 };
 
+/// The steps that a convolution over time reads for each of its outputs.
+struct Taps {
+  int count = 3;
+  int stride = 1;
+  int dilation = 1;
+  int padding = 1;  ///< Steps of zeros at each end.
+
+  [[nodiscard]] std::ptrdiff_t outputs(std::ptrdiff_t steps) const {
+    return (steps + std::ptrdiff_t{2} * padding - std::ptrdiff_t{dilation} * (count - 1) - 1) / stride + 1;
+  }
+};
+
 template <class Backend>
 class Linear {
  public:
@@ -69,6 +81,36 @@ class TemporalBlock {
   Tensor taps_;
   Linear<Backend> narrow_;
   int dilation_;
+};
+
+/// The width of each head of a `TransformerLayer`.
+inline constexpr int kHeadWidth = 64;
+
+/// A pre-norm Transformer layer: multi-head self-attention, then a feed-forward network with a GELU. Its
+/// norms are RMSNorm.
+template <class Backend>
+class TransformerLayer {
+ public:
+  using Tensor = typename Backend::Tensor;
+
+  TransformerLayer(typename Backend::Parameters& parameters, const std::string& name, int channels)
+      : project_(parameters, name + ".project", channels, 3 * channels),
+        gather_(parameters, name + ".gather", channels, channels, 0.3F),
+        widen_(parameters, name + ".widen", channels, 4 * channels),
+        narrow_(parameters, name + ".narrow", 4 * channels, channels, 0.3F) {}
+
+  Tensor operator()(Tensor steps) const {
+    const Tensor attended = Backend::self_attention(project_.of_normalized(steps));
+    steps = gather_.added_to(std::move(steps), attended);
+    const Tensor hidden = Backend::gelu(widen_.of_normalized(steps));
+    return narrow_.added_to(std::move(steps), hidden);
+  }
+
+ private:
+  Linear<Backend> project_;
+  Linear<Backend> gather_;
+  Linear<Backend> widen_;
+  Linear<Backend> narrow_;
 };
 
 /// A residual block that remembers: each channel averages a value at a rate that the input sets, and a gate

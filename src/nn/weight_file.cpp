@@ -50,16 +50,18 @@ std::function<Matrix()> parse_tensor(const std::string& name, const Json& entry,
   const auto type = entry.at("dtype").get<std::string>();
   const auto shape = entry.at("shape").get<std::vector<std::uint32_t>>();
   const auto [begin, end] = entry.at("data_offsets").get<std::array<std::size_t, 2>>();
-  if ((type != "F16" && type != "F32") || shape.size() != 2)
+  if ((type != "F16" && type != "F32") || shape.empty() || shape.size() > 3)
     fail("tensor ", name, " is no F16 or F32 matrix");
+  const std::size_t rows = shape.size() > 1 ? shape[0] : 1;
+  const std::size_t columns = std::size_t{shape.back()} * (shape.size() > 2 ? shape[1] : 1);
   if (begin > end || end > data.size() || end - begin > unclaimed_bytes)
     fail("it is cut short, at tensor ", name);
   unclaimed_bytes -= end - begin;
-  if (std::size_t{shape[0]} * shape[1] != (end - begin) / (type == "F16" ? 2 : 4)) {
+  if (columns > UINT32_MAX || rows * columns != (end - begin) / (type == "F16" ? 2 : 4)) {
     fail("tensor ", name, " has another size than its shape says");
   }
-  return [name, type, shape, bytes = data.substr(begin)] {
-    Matrix matrix(shape[0], shape[1]);
+  return [name, type, rows, columns, bytes = data.substr(begin)] {
+    Matrix matrix(rows, columns);
     (type == "F16" ? decode<Eigen::half> : decode<float>)(bytes, matrix);
     if (!std::isfinite(matrix.sum())) fail("tensor ", name, " holds NaN or infinity");
     return matrix;
@@ -147,8 +149,12 @@ const std::string& WeightFile::text(const std::string& key) const {
   return found->second;
 }
 
+double WeightFile::number(const std::string& key, double low, double high) const {
+  return in_range(key, parse_number(text(key), key), low, high);
+}
+
 int WeightFile::integer(const std::string& key, int low, int high) const {
-  return static_cast<int>(in_range(key, parse_number(text(key), key), low, high));
+  return static_cast<int>(number(key, low, high));
 }
 
 Matrix WeightFile::take(const std::string& name, Eigen::Index rows, Eigen::Index columns) {

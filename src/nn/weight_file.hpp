@@ -12,7 +12,8 @@ namespace earshot::nn {
 
 enum class Precision { kHalf, kSingle };
 
-/// The contents of a safetensors file of matrices.
+/// The contents of a safetensors file of matrices. A vector is one row, and a third dimension joins the
+/// second.
 struct WeightFile {
   std::map<std::string, std::string> metadata;
   std::map<std::string, Matrix> tensors;
@@ -31,6 +32,7 @@ struct WeightFile {
   void expect_format(const std::string& format, int version) const;
 
   [[nodiscard]] const std::string& text(const std::string& key) const;
+  [[nodiscard]] double number(const std::string& key, double low, double high) const;
   [[nodiscard]] int integer(const std::string& key, int low, int high) const;
   /// Moves a tensor out, or throws if there is none of this name and shape.
   Matrix take(const std::string& name, Eigen::Index rows, Eigen::Index columns);

@@ -1,5 +1,6 @@
 #include "speaker/architecture.hpp"
 
+#include "nn/layers.hpp"
 #include "nn/sizes.hpp"
 
 namespace earshot::speaker {
@@ -19,6 +20,17 @@ constexpr std::array<Size<EncoderShape>, 3> kEncoderSizes{{
     {"encoder.embedding", &EncoderShape::embedding, kMaxWidth},
 }};
 
+constexpr std::array<Size<TrunkShape>, 2> kTrunkSizes{{
+    {"trunk.channels", &TrunkShape::channels, 512},
+    {"trunk.layers", &TrunkShape::layers, 6, 0},
+}};
+
+TrunkShape in_whole_heads(TrunkShape shape) {
+  if (shape.channels % nn::kHeadWidth != 0)
+    fail("trunk.channels is ", shape.channels, "; it must be a multiple of ", nn::kHeadWidth);
+  return shape;
+}
+
 }  // namespace
 
 ActivityShape ActivityShape::read(const nn::WeightFile& file) {
@@ -31,5 +43,12 @@ void ActivityShape::write(nn::WeightFile& file) const { write_sizes(*this, kActi
 EncoderShape EncoderShape::read(const nn::WeightFile& file) { return read_sizes(file, kEncoderSizes); }
 
 void EncoderShape::write(nn::WeightFile& file) const { write_sizes(*this, kEncoderSizes, file); }
+
+TrunkShape TrunkShape::read(const nn::WeightFile& file) {
+  file.expect_format(kSpeakerModelFormat, kModelVersion);
+  return in_whole_heads(read_sizes(file, kTrunkSizes));
+}
+
+void TrunkShape::write(nn::WeightFile& file) const { write_sizes(in_whole_heads(*this), kTrunkSizes, file); }
 
 }  // namespace earshot::speaker

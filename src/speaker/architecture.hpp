@@ -8,6 +8,7 @@ namespace earshot::speaker {
 
 inline constexpr int kModelVersion = 1;
 inline constexpr const char* kEncoderFormat = "earshot-speaker-encoder";
+inline constexpr const char* kSpeakerModelFormat = "earshot-speaker-model";
 inline constexpr const char* kActivityFormat = "earshot-activity";
 
 struct ActivityShape {
@@ -28,6 +29,16 @@ struct EncoderShape {
   int embedding = 128;
 
   static EncoderShape read(const nn::WeightFile& file);
+  void write(nn::WeightFile& file) const;
+};
+
+struct TrunkShape {
+  int channels = 384;  ///< A multiple of `nn::kHeadWidth`.
+  int layers = 2;
+
+  [[nodiscard]] int outputs() const { return (layers + 1) * channels; }
+
+  static TrunkShape read(const nn::WeightFile& file);
   void write(nn::WeightFile& file) const;
 };
 

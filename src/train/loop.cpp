@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <numeric>
+#include <utility>
 
 #include "core/io/file_errors.hpp"
 #include "core/parallel/denormals.hpp"
@@ -46,13 +47,27 @@ class Loop {
     if (std::filesystem::exists(options.checkpoint)) resume(nn::WeightFile::read(options.checkpoint));
   }
 
+  /// Spare threads prepare the batches of the next steps.
   Outcome run() {
     double report_at = minutes() + options_.report_minutes;
-    while (progress() < 1 && !options_.interrupted()) {
-      step();
-      if (minutes() < report_at || progress() >= 1) continue;
+    bool goes_on = !options_.interrupted() && progress() < 1;
+    std::vector<Loss> ready;
+    const auto take = [&](Loss loss) {
+      ready.push_back(std::move(loss));
+      if (!goes_on || std::ssize(ready) < options_.passes) return;
+      step(std::exchange(ready, {}));
+      goes_on = !options_.interrupted() && progress() < 1;
+      if (!goes_on || minutes() < report_at) return;
       report();
       report_at = minutes() + options_.report_minutes;
+    };
+    OrderedWork preparing(options_.threads);
+    for (auto batch = std::uint64_t{1} * outcome_.steps * options_.passes; goes_on; ++batch) {
+      preparing.add([&, batch]() -> HandOn {
+        at::internal::lazy_init_num_threads();
+        Random random(options_.seed, batch);
+        return [&, loss = task_.prepare(random)] { take(loss); };
+      });
     }
     report();
     return outcome_;
@@ -79,13 +94,12 @@ class Loop {
     return options_.learning_rate * std::clamp(std::min(warm_up, 2 * (1 - progress())), 0.0, 1.0);
   }
 
-  void step() {
+  void step(const std::vector<Loss>& batches) {
     std::vector<std::vector<at::Tensor>> gradients(options_.passes);
     std::vector<float> losses(options_.passes);
     const double now = progress();
     on_workers(losses.size(), [&](std::size_t pass) {
-      Random random(options_.seed, outcome_.steps * losses.size() + pass);
-      const at::Tensor loss = task_.loss(random, now);
+      const at::Tensor loss = batches[pass](now);
       losses[pass] = loss.item<float>();
       gradients[pass] = torch::autograd::grad({loss}, tensors_, {}, false, false, true);
     });
@@ -118,6 +132,7 @@ class Loop {
     file.tensors.insert(task_.header.tensors.begin(), task_.header.tensors.end());
     nn::WeightFile model = file;
     std::erase_if(model.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });
+    const std::string validation = task_.validate(model);
     write_file(options_.output, model.serialize(nn::Precision::kHalf));
     if (!options_.checkpoint.empty())
       write_file(options_.checkpoint, with_state(std::move(file)).serialize(nn::Precision::kSingle));
@@ -125,7 +140,7 @@ class Loop {
     const auto recent = as_array(std::span(outcome_.losses).subspan(reported_));
     reported_ = outcome_.losses.size();
     options_.log("minute " + fixed(minutes(), 1) + ", step " + std::to_string(outcome_.steps) + ": " +
-                 (recent.size() > 0 ? "loss " + fixed(recent.mean(), 3) + ", " : "") + task_.validate());
+                 (recent.size() > 0 ? "loss " + fixed(recent.mean(), 3) + ", " : "") + validation);
   }
 
   [[nodiscard]] nn::WeightFile with_state(nn::WeightFile file) const {
@@ -187,6 +202,12 @@ at::Device prepare(const RunOptions& options) {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
   return {options.device};
+}
+
+Corpus read_corpus(const DataOptions& data, const RunOptions& options) {
+  Corpus corpus({data.speech, data.noise}, {{data.music, data.validation, options.log}});
+  options.log(corpus.summary());
+  return corpus;
 }
 
 Outcome run_task(const Task& task, const Parameters& parameters, const RunOptions& options) {

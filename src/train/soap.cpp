@@ -20,7 +20,7 @@ constexpr int kCovarianceEvery = 3;
 constexpr int kBasisEvery = 48;
 constexpr std::int64_t kMinSide = 8;
 /// Rotating a longer side costs more time than it saves. The inputs' side matters most.
-constexpr std::array<std::int64_t, 2> kMaxSide{1024, 256};
+constexpr std::array<std::int64_t, 2> kMaxSide{1152, 256};
 
 }  // namespace
 

@@ -13,8 +13,14 @@
 
 namespace earshot::train {
 
-/// The first folder of speech also gives the validation speakers.
-using DataOptions = eval::CorpusFolders;
+struct DataOptions {
+  std::vector<eval::SpeechFolder> speech;
+  std::vector<std::filesystem::path> noise;
+  std::vector<std::filesystem::path> music;
+  /// Folders of speakers. With none, one speaker in twelve of the first folder of speech is kept for
+  /// validation.
+  std::vector<std::filesystem::path> validation;
+};
 
 struct RunOptions {
   std::filesystem::path output;      ///< The model, rewritten at each report.
@@ -24,8 +30,9 @@ struct RunOptions {
   int max_steps = 1 << 30;           ///< Ends the run sooner. The learning rate follows whichever is nearer.
   double report_minutes = 5;
   double learning_rate = 1e-3;
-  int batch = 4;   ///< Examples in one pass; the encoder sets its own.
-  int passes = 4;  ///< Passes in one step; they run side by side.
+  int batch = 4;    ///< Examples in one pass; the encoder sets its own.
+  int passes = 4;   ///< Passes in one step; they run side by side.
+  int threads = 1;  ///< Those that no pass needs prepare the next batches.
   double crop_s = 3;
   double absent_weight = 0.1;  ///< In extraction: of the output's level in dB where the target is absent.
   int validation_cases = 300;
@@ -43,6 +50,15 @@ struct EncoderOptions {
   bool overlapped = true;  ///< Mix-mask sampling. Otherwise the positives are clean.
 };
 
+struct SpeakerModelOptions {
+  speaker::TrunkShape trunk;
+  speaker::EncoderShape head{.channels = 256, .blocks = 3, .embedding = 192};
+  std::filesystem::path
+      whisper;  ///< A Whisper model's safetensors file, whose first layers start a new trunk.
+  std::filesystem::path teacher;  ///< A speaker model whose embeddings this one learns too.
+  double trunk_rate = 1;          ///< The trunk's learning rate, against the head's; 0 freezes it.
+};
+
 struct ExtractorOptions {
   extract::ExtractorShape shape;
   double encoder_rate = 0.1;  ///< The encoder's learning rate, against the extractor's; 0 freezes it.
@@ -53,7 +69,13 @@ struct Outcome {
   std::vector<float> losses;  ///< Of each step of this call.
 };
 
-/// Pre-trains the speaker encoder with mix-mask sampling, the contrastive losses and speaker classification.
+/// Trains the speaker model of diarization and verification to classify speakers through any channel, and
+/// calibrates it on the validation speakers.
+Outcome train_speaker_model(const DataOptions& data, const RunOptions& run,
+                            const SpeakerModelOptions& options);
+
+/// Pre-trains the extractor's speaker encoder with mix-mask sampling, the contrastive losses and speaker
+/// classification.
 Outcome train_encoder(const DataOptions& data, const RunOptions& run, const EncoderOptions& options);
 
 /// Trains the extractor jointly with the encoder of `run.start_from`.
@@ -72,6 +94,6 @@ Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const enh
 
 /// Measures the speech spectrum and fits the voicing mixtures of the pitch tracker, on noisy examples of 5.5
 /// s. Returns the percentage of their frames whose voicing the result gets wrong.
-double train_pitch_model(const DataOptions& data, const std::filesystem::path& output, int examples);
+double train_pitch_model(const DataOptions& data, const RunOptions& run, int examples);
 
 }  // namespace earshot::train

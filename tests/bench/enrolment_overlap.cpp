@@ -60,7 +60,7 @@ void measure(const Model& model, std::span<const eval::Recording> speakers) {
 
 int main(int argc, char** argv) try {
   const std::vector<std::string> words(argv, argv + argc);
-  const earshot::eval::Corpus corpus({.speech = {{words.at(1)}}});
+  const earshot::eval::Corpus corpus({.speech = {{words.at(1)}}}, earshot::eval::TrainingFolders());
   for (const std::string& path : std::span(words).subspan(2)) {
     std::cout << path;
     earshot::extract::measure(earshot::extract::Model(path), corpus.validation_speakers());

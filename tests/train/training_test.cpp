@@ -156,7 +156,7 @@ TEST_F(Training, StopsOnItsTimeBudgetAndReportsOnUnseenSpeakers) {
 }
 
 TEST_F(Training, ThePitchModelLearnsVoicing) {
-  EXPECT_LT(train_pitch_model(data(), "pitch", 20), 25);
+  EXPECT_LT(train_pitch_model(data(), {.output = "pitch"}, 20), 25);
   const enhance::PitchModel model = enhance::PitchModel::parse(read_file("pitch"));
   EXPECT_NEAR(model.voiced.components.col(0).sum(), 1, 1e-4);
 }

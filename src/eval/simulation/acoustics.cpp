@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/parallel/parallel.hpp"
-#include "earshot/core/resample.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "earshot/eval/room.hpp"
 
@@ -36,6 +35,15 @@ Samples coloured_noise(std::size_t length, Random& random) {
   return noise;
 }
 
+const Recording& draw_sound(std::span<const Recording> sounds, Random& random) {
+  const Recording* longest = &sounds[random.below(sounds.size())];
+  for (int again = 0; again < 3; ++again) {
+    if (const Recording& other = sounds[random.below(sounds.size())]; other.size() > longest->size())
+      longest = &other;
+  }
+  return *longest;
+}
+
 Eigen::ArrayXf draw_equaliser(int bins, double spread_db, double tilt_db_per_octave, Random& random) {
   std::array<double, 10> knots_db{};
   for (std::size_t octave = 0; octave < knots_db.size(); ++octave)
@@ -47,6 +55,12 @@ Eigen::ArrayXf draw_equaliser(int bins, double spread_db, double tilt_db_per_oct
     return gain_from_db(
         std::lerp(knots_db.at(knot), knots_db.at(knot + 1), octave - static_cast<double>(knot)));
   });
+}
+
+void reverberate(Samples& speech, const Audio& response) {
+  const float level = rms(speech);
+  speech = convolve(speech, response).samples;
+  set_rms(speech, level);
 }
 
 Room draw_box(Random& random) {
@@ -101,78 +115,27 @@ Acoustics::Acoustics(const Corpus& corpus)
     Samples babble(12UL * kRateHz);
     for (std::size_t talkers = 4 + random.below(random.chance(0.5) ? 8 : 40); talkers > 0; --talkers) {
       const Recording& speaker = corpus.speakers()[corpus.draw(random)];
-      mix_into(babble, speaker.excerpt(random.below(speaker.size()), babble.size()),
-               gain_from_db(random.between(-6, 0)));
+      const float gain = gain_from_db(random.between(-6, 0));
+      mix_into(babble, speaker.excerpt(random, babble.size()), gain);
     }
     for (int times = 0; times < 2; ++times) reverberate(babble, draw_room(random), random);
-    babbles_[index].append(std::move(babble));
+    babbles_[index] = Recording(std::move(babble));
   });
 }
 
 void Acoustics::reverberate(Samples& speech, std::size_t room, Random& random) const {
-  const float level = rms(speech);
-  speech = convolve(speech, rooms_[room][random.below(kPlacesInRoom)]).samples;
-  set_rms(speech, level);
+  eval::reverberate(speech, rooms_[room][random.below(kPlacesInRoom)]);
 }
 
 Samples Acoustics::draw_noise(std::size_t length, int speed_percent, Random& random) const {
   const std::span<const Recording> noises = corpus_->noises();
   if (noises.empty() || random.chance(0.15)) return coloured_noise(length, random);
-  // Long ambiences come up more often than short events.
-  const Recording* recording = &noises[random.below(noises.size())];
-  for (int again = 0; again < 3; ++again) {
-    if (const Recording& other = noises[random.below(noises.size())]; other.size() > recording->size())
-      recording = &other;
-  }
-  return recording->excerpt(random.below(recording->size()), length, speed_percent);
+  return draw_sound(noises, random).excerpt(random, length, speed_percent);
 }
 
 Samples Acoustics::draw_babble(std::size_t length, Random& random) const {
   const Recording& babble = babbles_[random.below(babbles_.size())];
-  return babble.excerpt(random.below(babble.size()), length);
-}
-
-void Acoustics::add_babble(Samples& samples, double min_snr_db, double max_snr_db, Random& random) const {
-  mix_into(samples, draw_babble(samples.size(), random),
-           gain_from_db(-random.between(min_snr_db, max_snr_db)));
-}
-
-void Acoustics::add_noise(Samples& samples, double min_snr_db, double max_snr_db, Random& random) const {
-  Samples noise = draw_noise(samples.size(), 100, random);
-  set_rms(noise, kSpeechLevel * gain_from_db(-random.between(min_snr_db, max_snr_db)));
-  mix_into(samples, noise);
-}
-
-void Acoustics::degrade(Samples& speech, double harshness, Random& random) const {
-  if (random.chance(0.55 * harshness)) reverberate(speech, draw_room(random), random);
-  if (random.chance(0.5 * harshness)) Colour(random).apply(speech);
-  if (random.chance(0.35 * harshness)) add_noise(speech, 5, 30, random);
-  if (random.chance(0.3 * harshness)) add_babble(speech, 4, 22, random);
-  if (random.chance(0.05 * harshness)) narrow_band(speech);
-}
-
-Colour::Colour(Random& random) {
-  for (float& coefficient : coefficients_) coefficient = static_cast<float>(random.between(-0.375, 0.375));
-}
-
-void Colour::apply(Samples& samples) const {
-  const float level = rms(samples);
-  const auto [zero1, zero2, pole1, pole2] = coefficients_;
-  float last = 0;
-  float before = 0;
-  for (float& sample : samples) {
-    const float state = sample - pole2 * before - pole1 * last;
-    sample = state + zero1 * last + zero2 * before;
-    before = last;
-    last = state;
-  }
-  set_rms(samples, level);
-}
-
-void narrow_band(Samples& samples) {
-  const std::size_t length = samples.size();
-  samples = resample(resample({{kRateHz, 1}, std::move(samples)}, 8000), kRateHz).samples;
-  samples.resize(length);
+  return babble.excerpt(random, length);
 }
 
 void keep_between(Samples& samples, std::size_t start, std::size_t end) {

@@ -12,8 +12,14 @@ namespace earshot::eval {
 /// Between white and brown, at any level.
 Samples coloured_noise(std::size_t length, Random& random);
 
+/// One of `sounds`. Long ones, such as ambiences, come up more often than short events.
+const Recording& draw_sound(std::span<const Recording> sounds, Random& random);
+
 /// Gains for the bins up to 8 kHz that are straight in dB between random knots, one an octave.
 Eigen::ArrayXf draw_equaliser(int bins, double spread_db, double tilt_db_per_octave, Random& random);
+
+/// Convolves `speech` with a room's response, and keeps its level.
+void reverberate(Samples& speech, const Audio& response);
 
 /// From a small office to a large meeting room.
 Room draw_box(Random& random);
@@ -26,7 +32,7 @@ Samples speak_turns(const Recording& speaker, std::size_t start, const Timeline&
 /// The turns in a stretch of a timeline, counted from its start.
 Timeline window_of(Timeline turns, double from_s, double seconds);
 
-/// What happens to speech between a mouth and a file: rooms, microphones, noise and narrow bands.
+/// Simulated rooms, and the noise and babble of a corpus.
 class Acoustics {
  public:
   /// Simulates the rooms. `corpus` gives the noises, and must outlive this.
@@ -40,33 +46,12 @@ class Acoustics {
   Samples draw_noise(std::size_t length, int speed_percent, Random& random) const;
   /// Many people some way off, who are noise and not talkers, at any level.
   Samples draw_babble(std::size_t length, Random& random) const;
-  /// Adds that at an SNR in this range against `kSpeechLevel`.
-  void add_babble(Samples& samples, double min_snr_db, double max_snr_db, Random& random) const;
-  /// Adds `draw_noise` at an SNR in this range against `kSpeechLevel`.
-  void add_noise(Samples& samples, double min_snr_db, double max_snr_db, Random& random) const;
-  /// Any of a room, a microphone, noise, babble and a narrow band, each with its chance times `harshness`.
-  void degrade(Samples& speech, double harshness, Random& random) const;
 
  private:
   const Corpus* corpus_;
   std::vector<std::vector<Audio>> rooms_;
   std::vector<Recording> babbles_;
 };
-
-/// A microphone's colour: a random second-order filter, as in Valin, "A Hybrid DSP/Deep Learning Approach to
-/// Real-Time Full-Band Speech Enhancement".
-class Colour {
- public:
-  explicit Colour(Random& random);
-  /// Filters `samples`, and keeps their level.
-  void apply(Samples& samples) const;
-
- private:
-  std::array<float, 4> coefficients_{};
-};
-
-/// Removes what lies above the telephone's 4 kHz.
-void narrow_band(Samples& samples);
 
 /// Silences all but the samples from `start` to `end`, with fades of 10 ms at the cuts.
 void keep_between(Samples& samples, std::size_t start, std::size_t end);

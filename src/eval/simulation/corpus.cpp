@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <boost/crc.hpp>
+#include <map>
 #include <numeric>
 
-#include "core/arrays.hpp"
 #include "core/check.hpp"
 #include "core/dsp/pauses.hpp"
-#include "core/parallel/parallel.hpp"
 #include "core/text/text.hpp"
 #include "earshot/core/audio_file.hpp"
-#include "earshot/core/resample.hpp"
 #include "earshot/eval/mixing.hpp"
 
 namespace earshot::eval {
@@ -18,24 +16,40 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr float kFullScale = 32767;
 constexpr std::size_t kMinSpeakerSamples = 6UL * kRateHz;
 
-Samples read_samples(const fs::path& path) { return to_mono(read_audio(path), kRateHz); }
-
-std::vector<fs::path> speaker_folders(const fs::path& folder) {
+/// By the names of their folders. Those with too little speech are left out.
+std::map<std::string, Recording> read_speakers(const fs::path& folder, const Warn& warn) {
   if (!fs::is_directory(folder)) fail(folder.string(), ": it is not a folder");
-  std::vector<fs::path> folders;
+  std::vector<std::string> names;
+  std::vector<std::vector<fs::path>> files;
   for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.is_directory()) folders.push_back(entry.path());
+    if (!entry.is_directory()) continue;
+    names.push_back(entry.path().filename());
+    files.push_back(audio_files_under(entry));
   }
-  std::ranges::sort(folders);
-  return folders;
+  const std::vector<Recording> recordings = decode_recordings(files, without_pauses, warn);
+  std::map<std::string, Recording> speakers;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (recordings[i].size() >= kMinSpeakerSamples) speakers[names[i]] = recordings[i];
+  }
+  return speakers;
+}
+
+/// One for each file that is not silent.
+std::vector<Recording> read_sounds(std::span<const fs::path> folders, const Warn& warn) {
+  std::vector<std::vector<fs::path>> files;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& file : audio_files_under(folder)) files.push_back({file});
+  }
+  std::vector<Recording> sounds = decode_recordings(
+      files, [](Samples samples) { return rms(samples) > 0 ? std::move(samples) : Samples(); }, warn);
+  std::erase_if(sounds, [](const Recording& sound) { return sound.size() == 0; });
+  return sounds;
 }
 
 /// By name, so that every run on a corpus holds out the same speakers.
-bool is_held_out(const fs::path& speaker) {
-  const std::string name = speaker.filename().string();
+bool is_held_out(const std::string& name) {
   boost::crc_32_type checksum;
   checksum.process_bytes(name.data(), name.size());
   return checksum.checksum() % 12 == 0;
@@ -49,67 +63,45 @@ double hours(std::span<const Recording> recordings) {
 
 }  // namespace
 
-void Recording::append(Samples samples) {
-  set_rms(samples, kSpeechLevel);
-  std::ranges::transform(samples, std::back_inserter(samples_), [](float sample) {
-    return static_cast<std::int16_t>(std::lrint(std::clamp(sample, -1.F, 1.F) * kFullScale));
-  });
-}
-
-Samples Recording::excerpt(std::size_t start, std::size_t length, int speed_percent) const {
-  Audio played{.format = {kRateHz / 100 * speed_percent, 1},
-               .samples = Samples(length * speed_percent / 100 + 1)};
-  for (std::span<float> rest = played.samples; !rest.empty(); start = 0) {
-    start %= size();
-    const std::size_t count = std::min(rest.size(), size() - start);
-    as_array(rest.first(count)) =
-        as_array(std::span(samples_).subspan(start, count)).cast<float>() / kFullScale;
-    rest = rest.subspan(count);
-  }
-  Samples samples = resample(played, kRateHz).samples;
-  samples.resize(length);
-  return samples;
-}
-
-Corpus::Corpus(const CorpusFolders& options, bool for_training) {
-  const std::size_t least = for_training ? 5 : 1;
-  for (const SpeechFolder& folder : options.speech) {
-    in_range("a folder's weight", folder.weight, 1e-6, 1e6);
-    const std::vector<fs::path> names = speaker_folders(folder.path);
-    std::vector<Recording> recordings(names.size());
-    in_parallel(names.size(), [&](std::size_t i) {
-      for (const fs::path& file : audio_files_under(names[i])) {
-        recordings[i].append(without_pauses(read_samples(file)));
-      }
-    });
-    std::vector<double> weights;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (recordings[i].size() < kMinSpeakerSamples) continue;
-      const bool validates = for_training && folder_starts_.size() == 1 && is_held_out(names[i]);
-      if (!validates) {
-        weights.push_back(std::sqrt(recordings[i].size()));
-        names_.push_back(names[i].filename());
-      }
-      (validates ? validation_ : speakers_).push_back(std::move(recordings[i]));
-    }
-    if (weights.size() < least) {
-      fail(folder.path.string(), ": it must hold a folder with 6 s of speech for each of ", least,
-           " or more speakers, and it has ", weights.size());
-    }
-    const double total = std::reduce(weights.begin(), weights.end());
-    for (const double weight : weights)
-      weight_before_.push_back(weight_before_.back() + folder.weight * weight / total);
-    folder_starts_.push_back(speakers_.size());
+Corpus::Corpus(const CorpusFolders& folders, const std::optional<TrainingFolders>& training) {
+  const Warn warn = training ? training->warn : Warn();
+  for (const SpeechFolder& folder : folders.speech) {
+    const bool holds_out = training && training->validation.empty() && speakers_.empty();
+    add_speakers(folder, holds_out, training ? 5 : 1, warn);
   }
   if (speakers_.empty()) fail("there is no folder of speech");
-  if (for_training && validation_.size() < 2)
-    fail("validation takes one speaker in twelve of the first folder, and needs 2; add speakers");
-  for (const fs::path& folder : options.noise) {
-    for (const fs::path& file : audio_files_under(folder)) {
-      Samples samples = read_samples(file);
-      if (rms(samples) > 0) noises_.emplace_back().append(std::move(samples));
-    }
+  noises_ = read_sounds(folders.noise, warn);
+  if (!training) return;
+  music_ = read_sounds(training->music, warn);
+  for (const fs::path& folder : training->validation) {
+    for (auto& speaker : read_speakers(folder, warn)) validation_.push_back(std::move(speaker.second));
   }
+  if (validation_.size() < 2) {
+    fail(training->validation.empty() ? "validation takes one speaker in twelve of the first folder, and"
+                                      : "validation takes the speakers with 6 s of speech, and",
+         " needs 2; add speakers");
+  }
+}
+
+void Corpus::add_speakers(const SpeechFolder& folder, bool holds_out, std::size_t least, const Warn& warn) {
+  in_range("a folder's weight", folder.weight, 1e-6, 1e6);
+  std::vector<double> weights;
+  for (auto& [name, recording] : read_speakers(folder.path, warn)) {
+    const bool validates = holds_out && is_held_out(name);
+    if (!validates) {
+      weights.push_back(std::sqrt(recording.size()));
+      names_.push_back(name);
+    }
+    (validates ? validation_ : speakers_).push_back(std::move(recording));
+  }
+  if (weights.size() < least) {
+    fail(folder.path.string(), ": it must hold a folder with 6 s of speech for each of ", least,
+         " or more speakers, and it has ", weights.size());
+  }
+  const double total = std::reduce(weights.begin(), weights.end());
+  for (const double weight : weights)
+    weight_before_.push_back(weight_before_.back() + folder.weight * weight / total);
+  folder_starts_.push_back(speakers_.size());
 }
 
 std::size_t Corpus::draw_between(std::size_t first, std::size_t end, Random& random) const {
@@ -131,7 +123,7 @@ std::size_t Corpus::draw_other(std::size_t speaker, Random& random) const {
 std::string Corpus::summary() const {
   return std::to_string(speakers_.size()) + " speakers with " + fixed(hours(speakers_), 1) +
          " h of speech, " + std::to_string(validation_.size()) + " more for validation, " +
-         fixed(hours(noises_), 1) + " h of noise";
+         fixed(hours(noises_), 1) + " h of noise, " + fixed(hours(music_), 1) + " h of music";
 }
 
 }  // namespace earshot::eval

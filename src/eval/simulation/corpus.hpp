@@ -1,40 +1,25 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <vector>
+#include <optional>
 
 #include "earshot/eval/corpus_folders.hpp"
-#include "eval/simulation/random.hpp"
+#include "eval/simulation/recording.hpp"
 
 namespace earshot::eval {
 
-/// Of all simulated audio, and of the networks that train on it.
-inline constexpr int kRateHz = 16000;
-
-using Samples = std::vector<float>;
-
-/// All of one speaker's speech without its pauses, or one noise, at 16 kHz and an even level.
-class Recording {
- public:
-  /// Adds `samples`, levelled.
-  void append(Samples samples);
-  [[nodiscard]] std::size_t size() const { return samples_.size(); }
-  /// `length` samples from `start` on, wrapping around, played `speed_percent` as fast as recorded.
-  [[nodiscard]] Samples excerpt(std::size_t start, std::size_t length, int speed_percent = 100) const;
-
- private:
-  std::vector<std::int16_t> samples_;
+/// What training wants of a corpus besides.
+struct TrainingFolders {
+  std::vector<std::filesystem::path> music;
+  /// Each holds a folder for each validation speaker. With none, they are one speaker in twelve of the first
+  /// folder of speech, chosen by name.
+  std::vector<std::filesystem::path> validation;
+  Warn warn = [](const std::string&) {};
 };
 
-/// The RMS of every `Recording`.
-inline constexpr float kSpeechLevel = 0.05F;
-
-/// Speech and noise, in memory: 115 MB an hour.
+/// The recordings in folders of speech, noise and music.
 class Corpus {
  public:
-  /// For training, one speaker in twelve of the first folder, chosen by name, is kept for validation.
-  explicit Corpus(const CorpusFolders& options, bool for_training = true);
+  explicit Corpus(const CorpusFolders& folders, const std::optional<TrainingFolders>& training = {});
 
   /// The name of a speaker's folder.
   [[nodiscard]] const std::string& name(std::size_t speaker) const { return names_[speaker]; }
@@ -42,6 +27,7 @@ class Corpus {
   [[nodiscard]] std::span<const Recording> speakers() const { return speakers_; }
   [[nodiscard]] std::span<const Recording> validation_speakers() const { return validation_; }
   [[nodiscard]] std::span<const Recording> noises() const { return noises_; }
+  [[nodiscard]] std::span<const Recording> music() const { return music_; }
 
   /// A speaker's index: folders by their weights, and speakers by the root of their speech's length.
   std::size_t draw(Random& random) const;
@@ -51,6 +37,7 @@ class Corpus {
   [[nodiscard]] std::string summary() const;
 
  private:
+  void add_speakers(const SpeechFolder& folder, bool holds_out, std::size_t least, const Warn& warn);
   std::size_t draw_between(std::size_t first, std::size_t end, Random& random) const;
 
   std::vector<Recording> speakers_;
@@ -59,6 +46,7 @@ class Corpus {
   std::vector<std::size_t> folder_starts_{0};
   std::vector<Recording> validation_;
   std::vector<Recording> noises_;
+  std::vector<Recording> music_;
 };
 
 }  // namespace earshot::eval

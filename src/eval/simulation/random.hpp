@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <random>
 
@@ -12,6 +13,8 @@ class Random {
       : engine_(seed * 0x9E3779B97F4A7C15ULL + stream) {}
 
   double between(double low, double high) { return std::uniform_real_distribution(low, high)(engine_); }
+  /// Evenly on a logarithmic scale.
+  double log_between(double low, double high) { return low * std::pow(high / low, between(0, 1)); }
   bool chance(double probability) { return between(0, 1) < probability; }
   /// From 0 to `count` − 1.
   std::size_t below(std::size_t count) {

@@ -115,7 +115,7 @@ std::vector<double> draw_seats(std::size_t count, Random& random) {
 }  // namespace
 
 struct Simulator::Impl {
-  explicit Impl(const CorpusFolders& folders) : corpus(folders, false), acoustics(corpus) {}
+  explicit Impl(const CorpusFolders& folders) : corpus(folders), acoustics(corpus) {}
 
   Corpus corpus;
   Acoustics acoustics;
@@ -144,8 +144,7 @@ Scene Simulator::simulate(const SceneOptions& options, std::uint64_t seed) const
   for (std::size_t role = 0; role < roles.size(); ++role) {
     const Recording& whole = corpus.speakers()[cast[role]];
     const std::size_t enrolled = std::min<std::size_t>(8UL * kRateHz, whole.size() / 2);
-    Recording rest;
-    rest.append(whole.excerpt(enrolled, std::min(whole.size() - enrolled, length + 60UL * kRateHz)));
+    const Recording rest(whole.excerpt(enrolled, std::min(whole.size() - enrolled, length + 60UL * kRateHz)));
     Samples dry = speak_turns(rest, random.below(rest.size()), scene.timeline, roles[role], length);
     as_array(dry) *= gain_from_db(random.between(-2.5, 2.5));
     const Audio heard = stage.hear(dry, seats[role], random);

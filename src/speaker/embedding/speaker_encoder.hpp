@@ -9,14 +9,18 @@
 namespace earshot::speaker {
 
 /// The overlap-robust speaker encoder: convolution, residual blocks and attentive statistics pooling.
-/// Zhang et al., section 2.2.2.
+/// Zhang et al., section 2.2.2. One steers the extractor, and one on a `Trunk` makes a speaker model.
 template <class Backend>
 class SpeakerEncoder {
  public:
   using Tensor = typename Backend::Tensor;
 
+  /// On `spectral_features`, which are small.
   SpeakerEncoder(typename Backend::Parameters& parameters, const EncoderShape& shape)
-      : convolution_(parameters, "encoder.convolution", kStepFeatures, shape.channels, 3),
+      : SpeakerEncoder(parameters, shape, kStepFeatures, 3) {}
+  SpeakerEncoder(typename Backend::Parameters& parameters, const EncoderShape& shape, int inputs,
+                 float gain = 1)
+      : convolution_(parameters, "encoder.convolution", inputs, shape.channels, gain),
         expand_(parameters, "encoder.expand", shape.channels, 2 * shape.channels),
         attend_step_(parameters, "encoder.attend_step", 2 * shape.channels, kAttentionWidth),
         attend_context_(parameters, "encoder.attend_context", 4 * shape.channels, kAttentionWidth, 0.3F),
@@ -28,7 +32,7 @@ class SpeakerEncoder {
     }
   }
 
-  /// One row, with a mean square of 1, from `spectral_features`.
+  /// One row, with a mean square of 1.
   Tensor operator()(const Tensor& features) const {
     const Tensor rows = steps(features);
     return pool(rows, project(rows));

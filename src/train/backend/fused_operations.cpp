@@ -55,6 +55,31 @@ struct FusedNormalize : torch::autograd::Function<FusedNormalize> {
   }
 };
 
+struct FusedGelu : torch::autograd::Function<FusedGelu> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& input) {
+    context->save_for_backward({input});
+    at::Tensor output = at::empty_like(input);
+    const float* values = input.const_data_ptr<float>();
+    std::transform(values, values + input.numel(), output.data_ptr<float>(),
+                   [](float value) { return value * nn::gelu_gate(value); });
+    return output;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const at::Tensor input = context->get_saved_variables()[0];
+    const at::Tensor output_gradient = gradients[0].contiguous();
+    const at::Tensor input_gradient = at::empty_like(input);
+    const float* values = input.const_data_ptr<float>();
+    std::transform(values, values + input.numel(), output_gradient.const_data_ptr<float>(),
+                   input_gradient.data_ptr<float>(), [](float value, float gradient) {
+                     const float gate = nn::gelu_gate(value);
+                     const float slope = nn::kGeluSlope + 3 * nn::kGeluCubic * value * value;
+                     return gradient * gate * (1 + value * (1 - gate) * slope);
+                   });
+    return {input_gradient};
+  }
+};
+
 struct FusedFollow : torch::autograd::Function<FusedFollow> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& values, const at::Tensor& rates) {
     at::Tensor output = at::empty_like(values);
@@ -190,6 +215,8 @@ struct FusedGatedConvolution : torch::autograd::Function<FusedGatedConvolution> 
 }  // namespace
 
 at::Tensor fused_normalize(const at::Tensor& input) { return FusedNormalize::apply(input.contiguous()); }
+
+at::Tensor fused_gelu(const at::Tensor& input) { return FusedGelu::apply(input.contiguous()); }
 
 at::Tensor fused_follow(const at::Tensor& values, const at::Tensor& rates) {
   return FusedFollow::apply(values.contiguous(), rates.contiguous());

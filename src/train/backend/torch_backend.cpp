@@ -5,6 +5,8 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/full.h>
+#include <ATen/ops/gelu.h>
+#include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/zeros_like.h>
 
 #include "nn/product_kernel.hpp"
@@ -49,6 +51,33 @@ at::Tensor TorchBackend::linear(const at::Tensor& input, const Weights& weights)
   if (input.is_cpu() && input.size(1) > 1 && multiplies_in_bfloat16())
     return bfloat16_linear(input, weight, bias);
   return at::addmm(bias, input.flatten(0, 1), weight).view({input.size(0), input.size(1), weight.size(1)});
+}
+
+at::Tensor TorchBackend::gelu(const at::Tensor& input) {
+  return input.is_cpu() ? fused_gelu(input) : at::gelu(input, "tanh");
+}
+
+at::Tensor TorchBackend::unfold(const at::Tensor& input, nn::Taps taps) {
+  const at::Tensor padded = at::constant_pad_nd(input, {0, 0, taps.padding, taps.padding});
+  const std::int64_t span = (taps.outputs(input.size(1)) - 1) * taps.stride + 1;
+  std::vector<at::Tensor> parts;
+  for (std::int64_t first = 0; std::ssize(parts) < taps.count; first += taps.dilation)
+    parts.push_back(padded.slice(1, first, first + span, taps.stride));
+  return at::cat(parts, 2);
+}
+
+at::Tensor TorchBackend::mean_of_pairs(const at::Tensor& input) {
+  const std::int64_t pairs = input.size(1) / 2;
+  const auto steps = input.narrow(1, 0, 2 * pairs).unflatten(1, {pairs, 2}).unbind(2);
+  return steps[0].lerp(steps[1], 0.5);
+}
+
+at::Tensor TorchBackend::self_attention(const at::Tensor& projected) {
+  const auto parts = projected.unflatten(2, {3, -1, nn::kHeadWidth}).unbind(2);
+  return at::scaled_dot_product_attention(parts[0].transpose(1, 2), parts[1].transpose(1, 2),
+                                          parts[2].transpose(1, 2))
+      .transpose(1, 2)
+      .flatten(2);
 }
 
 at::Tensor TorchBackend::join(const at::Tensor& left, const at::Tensor& right) {

@@ -30,6 +30,14 @@ struct TorchBackend {
   static Tensor relu(const Tensor& input) { return input.relu(); }
   static Tensor sigmoid(const Tensor& input) { return input.sigmoid(); }
   static Tensor tanh(const Tensor& input) { return input.tanh(); }
+  static Tensor gelu(const Tensor& input);
+  static Tensor centre(const Tensor& input) { return input.sub(input.mean(2, true)); }
+  static Tensor add_positions(const Tensor& input, const Tensor& positions) {
+    return input.add(positions.narrow(0, 0, input.size(1)));
+  }
+  static Tensor unfold(const Tensor& input, nn::Taps taps);
+  static Tensor mean_of_pairs(const Tensor& input);
+  static Tensor self_attention(const Tensor& projected);
   static Tensor add(const Tensor& left, const Tensor& right) { return left.add(right); }
   static Tensor scale(const Tensor& input, float factor) { return input.mul(factor); }
   static Tensor subtract(const Tensor& left, const Tensor& right) { return left.sub(right); }

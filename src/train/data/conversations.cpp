@@ -4,13 +4,32 @@
 
 #include "core/check.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "extract/features.hpp"
+#include "speaker/features/band_features.hpp"
 #include "train/data/synthetic_noise.hpp"
 
 namespace earshot::train {
 namespace {
 
-using extract::kRateHz;
+constexpr Chances kChances{.room = 0.55,
+                           .microphone = 0.8,
+                           .telephone = 0.15,
+                           .band_limit = 0.12,
+                           .gain_change = 0.15,
+                           .codec = 0.06,
+                           .noise = 0.6,
+                           .babble = 0.3,
+                           .music = 0.2,
+                           .min_snr_db = 3,
+                           .max_snr_db = 35};
+/// Where nobody talks, the level says nothing, so each sound is the loudest at times.
+constexpr Chances kChancesWithoutSpeech{.microphone = 0.5,
+                                        .telephone = 0.1,
+                                        .band_limit = 0.1,
+                                        .noise = 0.5,
+                                        .babble = 0.1,
+                                        .music = 0.7,
+                                        .min_snr_db = 0,
+                                        .max_snr_db = 30};
 
 std::size_t samples_in(double seconds) { return std::lround(seconds * kRateHz); }
 
@@ -27,9 +46,8 @@ Timeline random_turns(double seconds, Random& random) {
 
 }  // namespace
 
-Conversations::Conversations(const Corpus& corpus, const Acoustics& acoustics,
-                             const std::filesystem::path& turns_folder)
-    : corpus_(&corpus), acoustics_(&acoustics) {
+Conversations::Conversations(const Augmentation& augmentation, const std::filesystem::path& turns_folder)
+    : augmentation_(&augmentation) {
   std::map<std::string, Timeline> by_name;
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator(turns_folder, unreadable)) {
@@ -44,7 +62,7 @@ Timeline Conversations::draw_turns(double seconds, Random& random) const {
   double from_s = 0;
   if (random.chance(0.35)) {
     turns = random_turns(seconds, random);
-  } else if (!random.chance(0.06)) {  // otherwise noise alone
+  } else if (!random.chance(0.22)) {  // otherwise music or noise alone
     turns = meetings_[random.below(meetings_.size())];
     from_s = turns[random.below(turns.size())].start_s + random.between(-1.5 * seconds, seconds);
   }
@@ -57,56 +75,43 @@ Conversation Conversations::render(double seconds, const std::function<const Rec
   const Timeline turns = draw_turns(seconds, random);
   Samples samples(length);
   Conversation example{.talkers =
-                           std::vector<std::int64_t>(extract::frame_count(length) / extract::kFramesPerStep)};
+                           std::vector<std::int64_t>(speaker::frame_count(length) / speaker::kFramesPerStep)};
   for (const Turn& turn : turns) {
-    const auto end = std::min(extract::step_at(turn.end_s), std::ssize(example.talkers));
-    for (auto step = extract::step_at(turn.start_s); step < end; ++step)
+    const auto end = std::min(speaker::step_at(turn.end_s), std::ssize(example.talkers));
+    for (auto step = speaker::step_at(turn.start_s); step < end; ++step)
       example.talkers[step] = std::min<std::int64_t>(example.talkers[step] + 1, 2);
   }
-  const bool in_room = random.chance(0.6);
-  const std::size_t room = acoustics_->draw_room(random);
+  const Channel channel(*augmentation_, turns.empty() ? kChancesWithoutSpeech : kChances, random);
   for (const std::string& name : speakers_of(turns)) {
     const Recording& speaker = next_speaker();
     const int speed_percent = 90 + 5 * static_cast<int>(random.below(5));
     Samples track =
         eval::speak_turns(speaker, random.below(speaker.size()), turns, name, length, speed_percent);
-    if (in_room) acoustics_->reverberate(track, room, random);
+    channel.place(track);
     eval::mix_into(samples, track, eval::gain_from_db(random.between(random.chance(0.2) ? -14 : -4, 4)));
   }
-  if (random.chance(0.35)) acoustics_->add_babble(samples, 3, 25, random);
-  if (random.chance(in_room || turns.empty() ? 0.85 : 0.4)) acoustics_->add_noise(samples, 3, 40, random);
   for (const auto make : {breaths, clatter}) {
     if (!random.chance(0.25)) continue;
     Samples noise = make(length, random);
     eval::set_rms(noise, kSpeechLevel * eval::gain_from_db(random.between(-35, -5)));
     eval::mix_into(samples, noise);
   }
-  if (random.chance(0.6)) Colour(random).apply(samples);
-  if (random.chance(0.06)) narrow_band(samples);
-  if (random.chance(0.06)) pass_through_codec(samples, random);
-  Eigen::Array<float, 1, extract::kBands> gains;
-  Eigen::Array<float, 1, extract::kBands> widths;
-  extract::sum_into_bands(
-      eval::draw_equaliser(extract::kFraming.bins(), random.between(0, 12), random.between(-2, 2), random)
-          .square(),
-      as_span(gains));
-  extract::sum_into_bands(Eigen::ArrayXf::Ones(extract::kFraming.bins()), as_span(widths));
-  example.powers = extract::band_powers(samples).array().rowwise() * (gains / widths);
+  channel.record(samples);
+  example.powers = speaker::band_powers(samples);
   return example;
 }
 
 Conversation Conversations::training_example(double seconds, Random& random) const {
-  std::size_t speaker = corpus_->draw(random);
+  const Corpus& corpus = augmentation_->corpus();
+  std::size_t speaker = corpus.draw(random);
   return render(
       seconds,
-      [&]() -> const Recording& {
-        return corpus_->speakers()[speaker = corpus_->draw_other(speaker, random)];
-      },
+      [&]() -> const Recording& { return corpus.speakers()[speaker = corpus.draw_other(speaker, random)]; },
       random);
 }
 
 Conversation Conversations::validation_example(double seconds, Random& random) const {
-  const std::span<const Recording> speakers = corpus_->validation_speakers();
+  const std::span<const Recording> speakers = augmentation_->corpus().validation_speakers();
   std::size_t speaker = random.below(speakers.size());
   return render(seconds, [&]() -> const Recording& { return speakers[++speaker % speakers.size()]; }, random);
 }

@@ -4,20 +4,20 @@
 
 #include "core/arrays.hpp"
 #include "earshot/core/timeline.hpp"
-#include "train/data/data.hpp"
+#include "train/data/augmentation.hpp"
 
 namespace earshot::train {
 
 struct Conversation {
-  Matrix powers;                      ///< `extract::band_powers`.
-  std::vector<std::int64_t> talkers;  ///< In each step of `extract::spectral_features`: 0, 1, or 2 for more.
+  Matrix powers;                      ///< `speaker::band_powers`.
+  std::vector<std::int64_t> talkers;  ///< In each step of `speaker::spectral_features`: 0, 1, or 2 for more.
 };
 
 /// Simulates stretches of conversation, with the turn-taking of real meetings.
 class Conversations {
  public:
-  /// `turns_folder` holds RTTM files. `corpus` and `acoustics` must outlive this.
-  Conversations(const Corpus& corpus, const Acoustics& acoustics, const std::filesystem::path& turns_folder);
+  /// `turns_folder` holds RTTM files. `augmentation` must outlive this.
+  Conversations(const Augmentation& augmentation, const std::filesystem::path& turns_folder);
 
   Conversation training_example(double seconds, Random& random) const;
   /// The same, with the validation speakers.
@@ -28,8 +28,7 @@ class Conversations {
   Conversation render(double seconds, const std::function<const Recording&()>& next_speaker,
                       Random& random) const;
 
-  const Corpus* corpus_;
-  const Acoustics* acoustics_;
+  const Augmentation* augmentation_;
   std::vector<Timeline> meetings_;
 };
 

@@ -3,18 +3,37 @@
 #include <algorithm>
 
 #include "earshot/eval/mixing.hpp"
-#include "extract/features.hpp"
 #include "train/data/mix_mask.hpp"
 
 namespace earshot::train {
 namespace {
 
-using extract::kRateHz;
+/// The channel that both talkers share. An enrolment has one of its own, and each talker a microphone.
+constexpr Chances kSharedChances{.room = 0.27,
+                                 .microphone = 0.2,
+                                 .telephone = 0.15,
+                                 .band_limit = 0.06,
+                                 .gain_change = 0.08,
+                                 .codec = 0.04,
+                                 .noise = 0.22,
+                                 .babble = 0.05,
+                                 .music = 0.07,
+                                 .min_snr_db = 8,
+                                 .max_snr_db = 35};
+constexpr Chances kEnrolmentChances{.room = 0.2,
+                                    .microphone = 0.4,
+                                    .telephone = 0.08,
+                                    .band_limit = 0.06,
+                                    .codec = 0.04,
+                                    .noise = 0.1,
+                                    .babble = 0.05,
+                                    .music = 0.03};
+constexpr Chances kTalkerChances{.microphone = 0.5};
 
 int draw_speed_percent(Random& random) { return 86 + 2 * static_cast<int>(random.below(16)); }
 
 Samples draw_speech(const Recording& speaker, std::size_t length, Random& random) {
-  return speaker.excerpt(random.below(speaker.size()), length, draw_speed_percent(random));
+  return speaker.excerpt(random, length, draw_speed_percent(random));
 }
 
 /// The target and an enrolment that shares no speech with it, where the speaker has enough for both.
@@ -33,8 +52,8 @@ void mix(Mixture& example, const Samples& masker, Random& random) {
   eval::mix_into(example.mixture, masker, eval::gain_from_db(random.between(-5, 5)));
 }
 
-Mixture training_mixture(const Corpus& corpus, const Acoustics& acoustics, std::size_t length,
-                         Random& random) {
+Mixture training_mixture(const Augmentation& augmentation, std::size_t length, Random& random) {
+  const Corpus& corpus = augmentation.corpus();
   const std::span<const Recording> speakers = corpus.speakers();
   const std::size_t speaker = corpus.draw(random);
 
@@ -47,35 +66,26 @@ Mixture training_mixture(const Corpus& corpus, const Acoustics& acoustics, std::
     eval::mix_into(masker, draw_speech(speakers[corpus.draw_other(speaker, random)], length, random),
                    eval::gain_from_db(random.between(-10, 0)));
   }
-  if (random.chance(0.5)) {
-    for (Mixture* talker : {&example, &other}) {
-      const Colour colour(random);
-      colour.apply(talker->target);
-      colour.apply(talker->enrolment);
-    }
+  for (Mixture* talker : {&example, &other}) {
+    const Channel microphone(augmentation, kTalkerChances, random);
+    microphone.filter(talker->target);
+    microphone.filter(talker->enrolment);
   }
 
   const auto pattern = static_cast<Pattern>(std::discrete_distribution({70, 14, 3, 8, 5})(random.engine()));
   const bool target_first = random.chance(0.5);
   arrange(pattern, target_first ? example.target : masker, target_first ? masker : example.target, random);
-  if (random.chance(0.27)) {
-    const std::size_t room = acoustics.draw_room(random);
-    acoustics.reverberate(example.target, room, random);
-    acoustics.reverberate(masker, room, random);
-    if (random.chance(0.4)) acoustics.reverberate(example.enrolment, room, random);
-  }
+  const Channel channel(augmentation, kSharedChances, random);
+  channel.place(example.target);
+  channel.place(masker);
   mix(example, masker, random);
-  if (random.chance(0.3)) acoustics.add_noise(example.mixture, 8, 35, random);
-  if (random.chance(0.04)) {
-    narrow_band(example.mixture);
-    narrow_band(example.target);
-    if (random.chance(0.5)) narrow_band(example.enrolment);
-  }
+  channel.record(example.mixture);
+  channel.filter(example.target);
 
   // The other talker may spoil the enrolment, as when that is cut from the same conversation.
   if (random.chance(0.25))
     example.enrolment = mix_mask(example.enrolment, other.enrolment, 0.35, random).overlapped;
-  acoustics.degrade(example.enrolment, 0.2, random);
+  example.enrolment = augmentation(std::move(example.enrolment), kEnrolmentChances, random);
   example.rival_enrolment = std::move(other.enrolment);
   return example;
 }
@@ -108,11 +118,11 @@ void arrange(Pattern pattern, Samples& first, Samples& second, Random& random) {
   }
 }
 
-std::vector<Mixture> training_mixtures(const Corpus& corpus, const Acoustics& acoustics,
-                                       const RunOptions& run, Random& random) {
+std::vector<Mixture> training_mixtures(const Augmentation& augmentation, const RunOptions& run,
+                                       Random& random) {
   std::vector<Mixture> examples(run.batch);
   for (Mixture& example : examples)
-    example = training_mixture(corpus, acoustics, static_cast<std::size_t>(run.crop_s * kRateHz), random);
+    example = training_mixture(augmentation, static_cast<std::size_t>(run.crop_s * kRateHz), random);
   return examples;
 }
 

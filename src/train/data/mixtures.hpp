@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/data/data.hpp"
+#include "train/data/augmentation.hpp"
 #include "train/train.hpp"
 
 namespace earshot::train {
@@ -20,8 +20,8 @@ struct Mixture {
 
 /// A batch. Each has two voices, sometimes three, in any pattern and acoustics. Changes of speed make new
 /// speakers of the corpus's.
-std::vector<Mixture> training_mixtures(const Corpus& corpus, const Acoustics& acoustics,
-                                       const RunOptions& run, Random& random);
+std::vector<Mixture> training_mixtures(const Augmentation& augmentation, const RunOptions& run,
+                                       Random& random);
 
 /// Two validation speakers, dry and fully overlapped for 4 s within 5 dB of each other, with 6 s of
 /// enrolment.

@@ -1,26 +1,26 @@
 #include "train/data/noisy_speech.hpp"
 
-#include "core/parallel/parallel.hpp"
+#include "earshot/core/stft.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "enhance/denoiser_features.hpp"
-#include "extract/features.hpp"
 #include "train/data/pitch_labels.hpp"
-#include "train/data/synthetic_noise.hpp"
 
 namespace earshot::train {
 namespace {
 
 using enhance::Bands;
-using extract::kRateHz;
 
 constexpr StftShape kShape{.size = static_cast<int>(enhance::kFrameMs * kRateHz / 1000),
                            .hop = static_cast<int>(enhance::kNeuralHopMs * kRateHz / 1000)};
 constexpr double kBinHz = static_cast<double>(kRateHz) / kShape.size;
-constexpr std::size_t kMaxMadeNoises = 300;
+/// What is part of the clean speech, and what then happens to speech and noise alike.
+constexpr Chances kSpeechChances{
+    .room = 0.15, .microphone = 0.9, .telephone = 0.02, .band_limit = 0.04, .codec = 0.04};
+constexpr Chances kSharedChances{.telephone = 0.1, .band_limit = 0.14, .gain_change = 0.08};
 
 /// Phrases at changing levels, mostly with pauses between them.
 Samples phrases(const Recording& speaker, std::size_t length, int speed_percent, Random& random) {
-  Samples speech = speaker.excerpt(random.below(speaker.size()), length, speed_percent);
+  Samples speech = speaker.excerpt(random, length, speed_percent);
   Samples spaced(length);
   std::size_t used = 0;
   for (std::size_t at = random.chance(0.25) ? 0 : random.share(length, 0, 0.25); at < length;
@@ -36,12 +36,12 @@ Samples phrases(const Recording& speaker, std::size_t length, int speed_percent,
   return spaced;
 }
 
-Eigen::ArrayXXcf spectra_of(const Samples& samples, const Eigen::ArrayXf& gains) {
-  Eigen::ArrayXXcf spectra(kShape.bins(), samples.size() / kShape.hop);
+Eigen::ArrayXXcf spectra(const Samples& samples, const Eigen::ArrayXf& gains) {
+  Eigen::ArrayXXcf frames(kShape.bins(), samples.size() / kShape.hop);
   Eigen::Index frame = 0;
   StftAnalyzer(kShape, 1).push(samples,
-                               [&](Spectrum spectrum) { spectra.col(frame++) = as_array(spectrum) * gains; });
-  return spectra;
+                               [&](Spectrum spectrum) { frames.col(frame++) = as_array(spectrum) * gains; });
+  return frames;
 }
 
 /// The mean power of the frames within 25 dB of the loudest.
@@ -53,39 +53,23 @@ float active_power(const Eigen::ArrayXXcf& spectra) {
 
 }  // namespace
 
-NoisySpeechMixer::NoisySpeechMixer(const Corpus& corpus, const Acoustics& acoustics)
-    : corpus_(&corpus),
-      acoustics_(&acoustics),
-      synthetic_(std::min(kMaxMadeNoises, corpus.speakers().size())) {
-  in_parallel(synthetic_.size(), [&](std::size_t index) {
-    constexpr std::size_t kLength = 12UL * kRateHz;
-    Random random(1, index);
-
-    Samples noise = index % 4 == 0 ? hum(kLength, random) : clatter(kLength, random);
-    if (random.chance(0.7)) acoustics.reverberate(noise, acoustics.draw_room(random), random);
-    synthetic_[index].append(std::move(noise));
-  });
-}
-
 Samples NoisySpeechMixer::draw_noise(std::size_t length, Random& random) const {
-  const int speed_percent = random.chance(0.4) ? 100 : 60 + 10 * static_cast<int>(random.below(10));
-  const Recording& made = synthetic_[random.below(synthetic_.size())];
-  Samples noise = random.chance(0.27)   ? acoustics_->draw_babble(length, random)
-                  : random.chance(0.16) ? made.excerpt(random.below(made.size()), length, speed_percent)
-                                        : acoustics_->draw_noise(length, speed_percent, random);
+  Samples noise = random.chance(0.25)   ? augmentation_->acoustics().draw_babble(length, random)
+                  : random.chance(0.12) ? augmentation_->draw_music(length, random)
+                                        : augmentation_->draw_noise(length, random);
   eval::set_rms(noise, kSpeechLevel);
   return noise;
 }
 
-NoisySpeech NoisySpeechMixer::mix(const Samples& speech, Random& random) const {
-  Eigen::ArrayXf speech_gains = eval::draw_equaliser(kShape.bins(), 5, random.between(-1.5, 1.5), random);
-  Eigen::ArrayXf band_limit = Eigen::ArrayXf::Ones(kShape.bins());
-  if (random.chance(0.22)) {
-    const auto lost = std::lround((random.chance(0.6) ? 4000 : random.between(500, 4600)) / kBinHz);
-    (random.chance(0.8) ? band_limit : speech_gains).tail(lost) *= random.chance(0.6) ? 0 : 3e-3F;
-  }
-  if (random.chance(0.05)) band_limit.head(8) = Eigen::ArrayXf::LinSpaced(8, 0, 1).cube();
-  Eigen::ArrayXXcf clean = spectra_of(speech, speech_gains * band_limit);
+NoisySpeech NoisySpeechMixer::mix(Samples speech, Random& random) const {
+  const Channel channel(*augmentation_, kSharedChances, random);
+  speech = (*augmentation_)(std::move(speech), kSpeechChances, random);
+  const PitchLabeller labeller(speech);
+  const auto spectra_of = [&](Samples samples, const Eigen::ArrayXf& gains) {
+    channel.filter(samples);
+    return spectra(samples, gains);
+  };
+  Eigen::ArrayXXcf clean = spectra_of(speech, Eigen::ArrayXf::Ones(kShape.bins()));
   const bool is_heard = !random.chance(0.015);
   clean *= (is_heard ? 1 : 0) / std::sqrt(active_power(clean));
 
@@ -93,8 +77,7 @@ NoisySpeech NoisySpeechMixer::mix(const Samples& speech, Random& random) const {
     const double corner_bins = random.between(0.3, 2);
     const Eigen::ArrayXf low_pass =
         (1 + (Eigen::ArrayXf::LinSpaced(kShape.bins(), 0, kShape.size / 2.F) / corner_bins).cube()).inverse();
-    const Eigen::ArrayXXcf bass =
-        spectra_of(eval::coloured_noise(speech.size(), random), low_pass * band_limit);
+    const Eigen::ArrayXXcf bass = spectra_of(eval::coloured_noise(speech.size(), random), low_pass);
     return bass * (eval::gain_from_db(random.between(min_db, max_db)) / std::sqrt(active_power(bass)));
   };
   // A clean recording has sub-bass of its own, from breath and from the building, and keeps it. In noise it
@@ -105,8 +88,8 @@ NoisySpeech NoisySpeechMixer::mix(const Samples& speech, Random& random) const {
   Eigen::ArrayXXcf noisy = Eigen::ArrayXXcf::Zero(clean.rows(), clean.cols());
   for (std::size_t parts = 1 + random.below(3); parts > 0; --parts) {
     const Samples samples = draw_noise(speech.size(), random);
-    const Eigen::ArrayXXcf part = spectra_of(
-        samples, eval::draw_equaliser(kShape.bins(), 7, random.between(-5, 1.5), random) * band_limit);
+    const Eigen::ArrayXXcf part =
+        spectra_of(samples, eval::draw_equaliser(kShape.bins(), 7, random.between(-5, 1.5), random));
     noisy += part * (eval::gain_from_db(random.between(-15, 0)) / std::sqrt(part.abs2().sum() + 1e-12F));
   }
   const double snr_db = is_clean ? random.between(30, 70) : random.between(-4, 22);
@@ -115,7 +98,6 @@ NoisySpeech NoisySpeechMixer::mix(const Samples& speech, Random& random) const {
   if (!is_clean && random.chance(0.4)) noisy += sub_bass(-25, 3);
 
   const Bands bands(kShape.bins(), kBinHz);
-  const PitchLabeller labeller(speech);
   const Eigen::Index frames = clean.cols();
   NoisySpeech example{Matrix(frames, Bands::kCount), Matrix(frames, Bands::kCount),
                       Matrix(frames, Bands::kCount), Matrix(frames, 1)};
@@ -134,18 +116,18 @@ NoisySpeech NoisySpeechMixer::mix(const Samples& speech, Random& random) const {
 
 NoisySpeech NoisySpeechMixer::training_example(double seconds, Random& random) const {
   const auto length = static_cast<std::size_t>(seconds * kRateHz);
+  const Corpus& corpus = augmentation_->corpus();
   const auto talker = [&] {
-    const Recording& speaker = corpus_->speakers()[corpus_->draw(random)];
+    const Recording& speaker = corpus.speakers()[corpus.draw(random)];
     return phrases(speaker, length, 88 + 4 * static_cast<int>(random.below(8)), random);
   };
   Samples speech = talker();
   if (random.chance(0.06)) eval::mix_into(speech, talker(), eval::gain_from_db(random.between(-9, 0)));
-  if (random.chance(0.15)) acoustics_->reverberate(speech, acoustics_->draw_room(random), random);
   return mix(speech, random);
 }
 
 NoisySpeech NoisySpeechMixer::validation_example(double seconds, Random& random) const {
-  const std::span<const Recording> speakers = corpus_->validation_speakers();
+  const std::span<const Recording> speakers = augmentation_->corpus().validation_speakers();
   return mix(phrases(speakers[random.below(speakers.size())], static_cast<std::size_t>(seconds * kRateHz),
                      100, random),
              random);

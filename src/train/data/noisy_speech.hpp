@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/arrays.hpp"
-#include "train/data/data.hpp"
+#include "train/data/augmentation.hpp"
 
 namespace earshot::train {
 
@@ -17,20 +17,17 @@ struct NoisySpeech {
 /// frame.
 class NoisySpeechMixer {
  public:
-  /// Both must outlive this.
-  NoisySpeechMixer(const Corpus& corpus, const Acoustics& acoustics);
+  /// `augmentation` must outlive this.
+  explicit NoisySpeechMixer(const Augmentation& augmentation) : augmentation_(&augmentation) {}
 
   NoisySpeech training_example(double seconds, Random& random) const;
   NoisySpeech validation_example(double seconds, Random& random) const;
 
  private:
   Samples draw_noise(std::size_t length, Random& random) const;
-  NoisySpeech mix(const Samples& speech, Random& random) const;
+  NoisySpeech mix(Samples speech, Random& random) const;
 
-  const Corpus* corpus_;
-  const Acoustics* acoustics_;
-
-  std::vector<Recording> synthetic_;
+  const Augmentation* augmentation_;
 };
 
 }  // namespace earshot::train

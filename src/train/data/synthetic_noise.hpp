@@ -15,4 +15,9 @@ Samples breaths(std::size_t length, Random& random);
 /// The harmonics of mains or of an engine, or a whine.
 Samples hum(std::size_t length, Random& random);
 
+/// Dial, ring and hold tones, and alarms.
+Samples beeps(std::size_t length, Random& random);
+
+Samples applause(std::size_t length, Random& random);
+
 }  // namespace earshot::train

@@ -79,15 +79,14 @@ Estimates masked(const std::vector<Bands>& bands, const at::Tensor& masks) {
   return batch;
 }
 
-std::string validate(const std::function<Estimates(const std::vector<Mixture>&)>& model, const Corpus& corpus,
-                     int cases) {
+std::string validate(const PrepareEstimates& model, const Corpus& corpus, int cases) {
   const at::NoGradGuard no_gradients;
   Random random(0);
   std::vector<float> gains;
   while (std::ssize(gains) < cases) {
     std::vector<Mixture> examples(std::min<std::size_t>(cases - gains.size(), 4));
     for (Mixture& example : examples) example = validation_mixture(corpus, random);
-    const Estimates batch = model(examples);
+    const Estimates batch = model(examples)();
     const Matrix gain = to_matrix(batch.si_sdr_db(batch.outputs[0]).sub(batch.si_sdr_db(batch.mixture)));
     gains.insert(gains.end(), gain.data(), gain.data() + gain.size());
   }

@@ -36,8 +36,10 @@ struct Bands {
 /// For real masks, or for complex ones with all imaginary parts after all real ones.
 Estimates masked(const std::vector<Bands>& bands, const at::Tensor& masks);
 
+/// Makes the features of a batch, and gives the call that runs the networks on them.
+using PrepareEstimates = std::function<std::function<Estimates()>(const std::vector<Mixture>&)>;
+
 /// A line about the SI-SDR gain on validation mixtures.
-std::string validate(const std::function<Estimates(const std::vector<Mixture>&)>& model, const Corpus& corpus,
-                     int cases);
+std::string validate(const PrepareEstimates& model, const Corpus& corpus, int cases);
 
 }  // namespace earshot::train

@@ -35,11 +35,15 @@ at::Tensor contrastive_loss(const at::Tensor& embeddings) {
 
 at::Tensor classification_loss(const at::Tensor& embeddings, const at::Tensor& centres,
                                const at::Tensor& labels, double margin) {
-  constexpr double kScale = 25;
+  constexpr double kScale = 30;
   const at::Tensor cosines = unit_rows(embeddings).mm(unit_rows(centres).t());
   const at::Tensor right = labels.unsqueeze(1);
   const at::Tensor logits = cosines.sub(at::zeros_like(cosines).scatter_(1, right, margin)).mul(kScale);
   return logits.log_softmax(1).gather(1, right).mean().neg();
+}
+
+at::Tensor cosine_loss(const at::Tensor& embeddings, const at::Tensor& targets) {
+  return unit_rows(embeddings).mul(unit_rows(targets)).sum(1).mean().neg().add(1);
 }
 
 at::Tensor extraction_loss(const at::Tensor& error_energy, const at::Tensor& target_energy,

@@ -18,6 +18,9 @@ at::Tensor contrastive_loss(const at::Tensor& embeddings);
 at::Tensor classification_loss(const at::Tensor& embeddings, const at::Tensor& centres,
                                const at::Tensor& labels, double margin);
 
+/// The mean of one less the cosine between each row and its target.
+at::Tensor cosine_loss(const at::Tensor& embeddings, const at::Tensor& targets);
+
 /// The loss of Borsdorf et al., "Universal Speaker Extraction", from each example's energies: the negative
 /// SDR where the target is present, and the weighted level of the output where it is absent. Both level off
 /// at 30 dB.

@@ -12,29 +12,31 @@ namespace {
 
 using Network = speaker::ActivityNetwork<TorchBackend>;
 
-struct Prediction {
-  at::Tensor log_probabilities;  ///< A row for each step of each example.
-  at::Tensor talkers;            ///< A column of the true classes.
+struct Batch {
+  at::Tensor features;
+  at::Tensor talkers;  ///< A column of the true classes, with a row for each step of each example.
+
+  [[nodiscard]] at::Tensor log_probabilities(const Network& network) const {
+    return network(features).flatten(0, 1).log_softmax(1);
+  }
 };
 
-Prediction predict(const Network& network, int examples, at::Device device,
-                   const std::function<Conversation()>& draw) {
+Batch draw_batch(int examples, at::Device device, const std::function<Conversation()>& draw) {
   std::vector<Matrix> features;
   std::vector<std::int64_t> talkers;
   for (int example = 0; example < examples; ++example) {
     const Conversation conversation = draw();
-    features.push_back(extract::spectral_features(conversation.powers));
+    features.push_back(speaker::spectral_features(conversation.powers));
     talkers.insert(talkers.end(), conversation.talkers.begin(), conversation.talkers.end());
   }
-  return {network(to_batch(features, device)).flatten(0, 1).log_softmax(1),
-          at::tensor(talkers, at::kLong).to(device).unsqueeze(1)};
+  return {to_batch(features, device), at::tensor(talkers, at::kLong).to(device).unsqueeze(1)};
 }
 
-std::string describe(const Prediction& prediction) {
-  const at::Tensor right = prediction.log_probabilities.argmax(1, true).eq(prediction.talkers);
+std::string describe(const Network& network, const Batch& batch) {
+  const at::Tensor right = batch.log_probabilities(network).argmax(1, true).eq(batch.talkers);
   const auto percent_of = [&](int talkers) {
-    return fixed(
-        100 * right.masked_select(prediction.talkers.eq(talkers)).to(at::kFloat).mean().item<double>(), 1);
+    return fixed(100 * right.masked_select(batch.talkers.eq(talkers)).to(at::kFloat).mean().item<double>(),
+                 1);
   };
   return "right in " + percent_of(0) + "% of silence, " + percent_of(1) + "% of one talker, " +
          percent_of(2) + "% of overlap";
@@ -51,23 +53,25 @@ Outcome train_activity(const DataOptions& data, const RunOptions& run,
   task.header.set_format(speaker::kActivityFormat, speaker::kModelVersion);
   used.write(task.header);
 
-  const Corpus corpus(data);
-  run.log(corpus.summary());
-  const Acoustics acoustics(corpus);
-  const Conversations conversations(corpus, acoustics, turns_folder);
+  const Corpus corpus = read_corpus(data, run);
+  const Augmentation augmentation(corpus);
+  const Conversations conversations(augmentation, turns_folder);
   Parameters parameters(std::move(start), device, run.seed);
   const Network network(parameters, used);
 
-  task.loss = [&](Random& random, double /*progress*/) {
-    const Prediction prediction = predict(network, run.batch, device,
-                                          [&] { return conversations.training_example(run.crop_s, random); });
-    return prediction.log_probabilities.gather(1, prediction.talkers).mean().neg();
+  task.prepare = [&](Random& random) -> Loss {
+    const Batch batch =
+        draw_batch(run.batch, device, [&] { return conversations.training_example(run.crop_s, random); });
+    return [&network, batch](double /*progress*/) {
+      return batch.log_probabilities(network).gather(1, batch.talkers).mean().neg();
+    };
   };
-  task.validate = [&] {
+  task.validate = [&](nn::WeightFile& /*model*/) {
     const at::NoGradGuard no_gradients;
     Random random(0);
-    return describe(predict(network, run.validation_cases, device,
-                            [&] { return conversations.validation_example(run.crop_s, random); }));
+    return describe(network, draw_batch(run.validation_cases, device, [&] {
+                      return conversations.validation_example(run.crop_s, random);
+                    }));
   };
   return run_task(task, parameters, run);
 }

@@ -68,8 +68,16 @@ struct Losses {
   at::Tensor voice;
 };
 
-Losses losses_of(const Network& network, int examples, at::Device device,
-                 const std::function<NoisySpeech()>& draw) {
+struct Batch {
+  at::Tensor levels;
+  at::Tensor snrs;
+  at::Tensor noisy_power;
+  at::Tensor clean_power;
+  at::Tensor cross_power;
+  at::Tensor pitch_hz;
+};
+
+Batch draw_batch(int examples, at::Device device, const std::function<NoisySpeech()>& draw) {
   std::vector<NoisySpeech> batch;
   std::vector<Matrix> levels;
   std::vector<Matrix> snrs;
@@ -84,20 +92,28 @@ Losses losses_of(const Network& network, int examples, at::Device device,
       snrs.back().row(frame) = features.snrs();
     }
   }
+  return {to_batch(levels, device),
+          to_batch(snrs, device),
+          batch_of(batch, device, &NoisySpeech::noisy_power),
+          batch_of(batch, device, &NoisySpeech::clean_power),
+          batch_of(batch, device, &NoisySpeech::cross_power),
+          batch_of(batch, device, &NoisySpeech::pitch_hz)};
+}
+
+Losses losses_of(const Network& network, const Batch& batch) {
   Network::States states = network.first_states();
-  const Network::Output output = network(to_batch(levels, device), to_batch(snrs, device), states);
+  const Network::Output output = network(batch.levels, batch.snrs, states);
   const at::Tensor gains = gains_for(output.log_snr);
-  const at::Tensor clean = batch_of(batch, device, &NoisySpeech::clean_power);
-  const at::Tensor power = gains.square().mul(batch_of(batch, device, &NoisySpeech::noisy_power));
-  const at::Tensor error =
-      power.add(clean).addcmul(gains, batch_of(batch, device, &NoisySpeech::cross_power), -2);
+  const at::Tensor& clean = batch.clean_power;
+  const at::Tensor power = gains.square().mul(batch.noisy_power);
+  const at::Tensor error = power.add(clean).addcmul(gains, batch.cross_power, -2);
   const auto compressed = [](const at::Tensor& powers) { return powers.add(1e-8).sqrt().sqrt(); };
   const at::Tensor wanted = compressed(clean);
   return {.error_db = decibels(error.relu(), clean, 1e-4).mean(),
           .compressed_db = decibels(compressed(power).sub(wanted).square(), wanted.square(), 1e-3).mean(),
           .perceptual = perceptual_loss(power, clean).mean(),
           .envelope = envelope_loss(power, clean),
-          .voice = voice_loss(output.voice, batch_of(batch, device, &NoisySpeech::pitch_hz), clean)};
+          .voice = voice_loss(output.voice, batch.pitch_hz, clean)};
 }
 
 }  // namespace
@@ -109,26 +125,29 @@ Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const Den
   Task task;
   used.write(task.header);
 
-  const Corpus corpus(data);
-  run.log(corpus.summary());
-  const Acoustics acoustics(corpus);
-  const NoisySpeechMixer mixer(corpus, acoustics);
+  const Corpus corpus = read_corpus(data, run);
+  const Augmentation augmentation(corpus);
+  const NoisySpeechMixer mixer(augmentation);
   Parameters parameters(std::move(start), device, run.seed);
   const Network network(parameters, used);
 
-  task.loss = [&](Random& random, double /*progress*/) {
-    const Losses losses =
-        losses_of(network, run.batch, device, [&] { return mixer.training_example(run.crop_s, random); });
-    return losses.perceptual.add(losses.error_db, 0.06)
-        .add(losses.compressed_db, 0.04)
-        .add(losses.envelope, 3)
-        .add(losses.voice, 0.1);
+  task.prepare = [&](Random& random) -> Loss {
+    const Batch batch =
+        draw_batch(run.batch, device, [&] { return mixer.training_example(run.crop_s, random); });
+    return [&network, batch](double /*progress*/) {
+      const Losses losses = losses_of(network, batch);
+      return losses.perceptual.add(losses.error_db, 0.06)
+          .add(losses.compressed_db, 0.04)
+          .add(losses.envelope, 3)
+          .add(losses.voice, 0.1);
+    };
   };
-  task.validate = [&] {
+  task.validate = [&](nn::WeightFile& /*model*/) {
     const at::NoGradGuard no_gradients;
     Random random(0);
-    const Losses losses = losses_of(network, run.validation_cases, device,
-                                    [&] { return mixer.validation_example(run.crop_s, random); });
+    const Losses losses = losses_of(network, draw_batch(run.validation_cases, device, [&] {
+                                      return mixer.validation_example(run.crop_s, random);
+                                    }));
     return "SDR " + fixed(-losses.error_db.item<double>(), 2) + " dB, disturbance " +
            fixed(losses.perceptual.item<double>(), 3) + ", voice loss " +
            fixed(losses.voice.item<double>(), 3);

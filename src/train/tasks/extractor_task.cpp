@@ -12,9 +12,11 @@ namespace {
 
 using namespace extract;  // NOLINT(google-build-using-namespace): this file trains that module
 
-Estimates estimate(const SpectralNetwork<TorchBackend>& network, const std::vector<Mixture>& examples,
-                   const std::vector<Matrix>& enrolments, const at::Tensor& embeddings) {
-  const at::Device device = embeddings.device();
+/// The rest of the work on a batch whose features are made, given the enrolments' embeddings.
+using Estimate = std::function<Estimates(const at::Tensor& embeddings)>;
+
+Estimate prepared(const SpectralNetwork<TorchBackend>& network, const std::vector<Mixture>& examples,
+                  const std::vector<Matrix>& enrolments, at::Device device) {
   std::vector<Bands> bands;
   std::vector<Matrix> features;
   std::vector<Matrix> cues;
@@ -22,25 +24,30 @@ Estimates estimate(const SpectralNetwork<TorchBackend>& network, const std::vect
     features.push_back(spectral_features(bands.emplace_back(examples[i]).power));
     cues.push_back(Reference(enrolments[i]).cue(features.back()));
   }
-  const auto masks = network(to_batch(features, device), to_batch(cues, device), embeddings);
-  Estimates batch = masked(bands, masks.logits.sigmoid());
-  batch.either_voice = masks.draft.view_as(batch.mixture).mul(batch.mixture);
-  return batch;
+  return [&network, bands = std::move(bands), mixtures = to_batch(features, device),
+          cued = to_batch(cues, device)](const at::Tensor& embeddings) {
+    const auto masks = network(mixtures, cued, embeddings);
+    Estimates batch = masked(bands, masks.logits.sigmoid());
+    batch.either_voice = masks.draft.view_as(batch.mixture).mul(batch.mixture);
+    return batch;
+  };
 }
 
-Estimates estimate(const WaveformNetwork<TorchBackend>& network, const std::vector<Mixture>& examples,
-                   const std::vector<Matrix>& /*enrolments*/, const at::Tensor& embeddings) {
+Estimate prepared(const WaveformNetwork<TorchBackend>& network, const std::vector<Mixture>& examples,
+                  const std::vector<Matrix>& /*enrolments*/, at::Device device) {
   const auto frames_of = [&](Samples Mixture::* part) {
-    return batch_of(examples, embeddings.device(), [&](const Mixture& example) {
+    return batch_of(examples, device, [&](const Mixture& example) {
       return Matrix(waveform_frames(example.*part) / (eval::rms(example.mixture) + 1e-9F));
     });
   };
-  const at::Tensor frames = frames_of(&Mixture::mixture);
-  return {.outputs = network(frames, embeddings),
-          .weights = {0.8, 0.1, 0.1},
-          .mixture = frames.narrow(2, 0, kFilterStride),
-          .target = frames_of(&Mixture::target).narrow(2, 0, kFilterStride),
-          .unreachable = frames.new_zeros({frames.size(0)})};
+  return [&network, frames = frames_of(&Mixture::mixture),
+          targets = frames_of(&Mixture::target)](const at::Tensor& embeddings) {
+    return Estimates{.outputs = network(frames, embeddings),
+                     .weights = {0.8, 0.1, 0.1},
+                     .mixture = frames.narrow(2, 0, kFilterStride),
+                     .target = targets.narrow(2, 0, kFilterStride),
+                     .unreachable = frames.new_zeros({frames.size(0)})};
+  };
 }
 
 class JointModel {
@@ -50,14 +57,18 @@ class JointModel {
         network_(make_network<TorchBackend>(parameters, shape, encoder.embedding)),
         device_(parameters.device()) {}
 
-  Estimates operator()(const std::vector<Mixture>& examples) const {
+  /// Makes the features now, and runs the networks when its result is called.
+  std::function<Estimates()> operator()(const std::vector<Mixture>& examples) const {
     std::vector<Matrix> enrolments;
     enrolments.reserve(examples.size());
     for (const Mixture& example : examples)
       enrolments.push_back(spectral_features(band_powers(example.enrolment)));
-    const at::Tensor embeddings = encoder_(to_batch(enrolments, device_));
-    return std::visit(
-        [&](const auto& network) { return estimate(network, examples, enrolments, embeddings); }, network_);
+    const auto prepare_for = [&](const auto& network) {
+      return prepared(network, examples, enrolments, device_);
+    };
+    return [this, enrolled = to_batch(enrolments, device_), estimate = std::visit(prepare_for, network_)] {
+      return estimate(encoder_(enrolled));
+    };
   }
 
  private:
@@ -88,19 +99,22 @@ Outcome train_extractor(const DataOptions& data, const RunOptions& run, const Ex
                          [](const auto& entry) { return entry.first.starts_with("refiner."); });
   }
 
-  const Corpus corpus(data);
-  run.log(corpus.summary());
-  const Acoustics acoustics(corpus);
+  const Corpus corpus = read_corpus(data, run);
+  const Augmentation augmentation(corpus);
   Parameters parameters(std::move(start), device, run.seed);
   const JointModel model(parameters, encoder, shape);
 
   task.relative_rate = [&](const std::string& name) {
     return name.starts_with("encoder.") ? options.encoder_rate : 1;
   };
-  task.loss = [&](Random& random, double /*progress*/) {
-    return model(training_mixtures(corpus, acoustics, run, random)).loss(run.absent_weight);
+  task.prepare = [&](Random& random) -> Loss {
+    return [&run, estimate = model(training_mixtures(augmentation, run, random))](double /*progress*/) {
+      return estimate().loss(run.absent_weight);
+    };
   };
-  task.validate = [&] { return validate(std::cref(model), corpus, run.validation_cases); };
+  task.validate = [&](nn::WeightFile& /*model*/) {
+    return validate(std::cref(model), corpus, run.validation_cases);
+  };
   return run_task(task, parameters, run);
 }
 

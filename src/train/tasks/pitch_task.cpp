@@ -5,9 +5,9 @@
 #include "earshot/core/files.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "enhance/pefac.hpp"
-#include "extract/features.hpp"
-#include "train/data/data.hpp"
+#include "train/data/augmentation.hpp"
 #include "train/data/pitch_labels.hpp"
+#include "train/loop.hpp"
 #include "train/tasks/gaussian_mixture.hpp"
 #include "train/train.hpp"
 
@@ -16,14 +16,23 @@ namespace {
 
 using enhance::Pefac;
 using enhance::VoicingFeatures;
-using extract::kRateHz;
 
 constexpr double kHopMs = 16;
 constexpr std::size_t kSpeechSamples = 4UL * kRateHz;
+constexpr Chances kChances{.room = 0.1,
+                           .microphone = 0.5,
+                           .telephone = 0.1,
+                           .band_limit = 0.1,
+                           .gain_change = 0.1,
+                           .codec = 0.04,
+                           .noise = 0.65,
+                           .babble = 0.35,
+                           .music = 0.08,
+                           .min_snr_db = -5,
+                           .max_snr_db = 25};
 
 Samples draw_speech(const Corpus& corpus, std::size_t length, Random& random) {
-  const Recording& speaker = corpus.speakers()[corpus.draw(random)];
-  return speaker.excerpt(random.below(speaker.size()), length);
+  return corpus.speakers()[corpus.draw(random)].excerpt(random, length);
 }
 
 Eigen::ArrayXf average_spectrum(const Corpus& corpus, int examples) {
@@ -44,21 +53,13 @@ struct LabelledFrames {
   std::vector<VoicingFeatures> unvoiced;
 };
 
-/// Speech between pauses, in babble or other noise at −5 to 25 dB.
-LabelledFrames label_example(const Corpus& corpus, const Acoustics& acoustics,
-                             const Eigen::ArrayXf& speech_spectrum, Random random) {
+/// Speech between pauses, through any channel.
+LabelledFrames label_example(const Augmentation& augmentation, const Eigen::ArrayXf& speech_spectrum,
+                             Random random) {
   Samples clean(kSpeechSamples + 3 * kRateHz / 2);
   eval::mix_into(std::span(clean).subspan(random.share(kRateHz, 0.3, 1.2)),
-                 draw_speech(corpus, kSpeechSamples, random));
-  Samples noisy = clean;
-  if (random.chance(0.35)) {
-    Samples babble(clean.size());
-    for (int talker = 0; talker < 12; ++talker)
-      eval::mix_into(babble, draw_speech(corpus, clean.size(), random));
-    eval::add_noise(noisy, babble, random.between(-5, 25));
-  } else {
-    acoustics.add_noise(noisy, -5, 25, random);
-  }
+                 draw_speech(augmentation.corpus(), kSpeechSamples, random));
+  const Samples noisy = augmentation(clean, kChances, random);
   const StftShape shape = Pefac::shape_for(kRateHz, kHopMs);
   Pefac pefac(kRateHz, shape, speech_spectrum);
   const PitchLabeller labeller(clean);
@@ -73,13 +74,13 @@ LabelledFrames label_example(const Corpus& corpus, const Acoustics& acoustics,
 
 }  // namespace
 
-double train_pitch_model(const DataOptions& data, const std::filesystem::path& output, int examples) {
-  const Corpus corpus(data);
-  const Acoustics acoustics(corpus);
+double train_pitch_model(const DataOptions& data, const RunOptions& run, int examples) {
+  const Corpus corpus = read_corpus(data, run);
+  const Augmentation augmentation(corpus);
   enhance::PitchModel model{.speech_spectrum = average_spectrum(corpus, examples)};
   std::vector<LabelledFrames> labelled(examples);
   in_parallel(labelled.size(), [&](std::size_t example) {
-    labelled[example] = label_example(corpus, acoustics, model.speech_spectrum, Random(1, example));
+    labelled[example] = label_example(augmentation, model.speech_spectrum, Random(1, example));
   });
   LabelledFrames all;
   for (const LabelledFrames& frames : labelled) {
@@ -88,7 +89,7 @@ double train_pitch_model(const DataOptions& data, const std::filesystem::path& o
   }
   model.voiced = fit_gaussian_mixture(all.voiced);
   model.unvoiced = fit_gaussian_mixture(all.unvoiced);
-  write_file(output, model.serialize());
+  write_file(run.output, model.serialize());
 
   const auto seems_voiced = [&](const VoicingFeatures& features) { return model.voicing(features) > 0.5F; };
   const auto wrong = std::ssize(all.voiced) - std::ranges::count_if(all.voiced, seems_voiced) +

@@ -42,24 +42,28 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
   std::erase_if(task.header.metadata, [](const auto& entry) { return entry.first.starts_with("training."); });
   shape.write(task.header);
 
-  const Corpus corpus(data);
-  run.log(corpus.summary());
-  const Acoustics acoustics(corpus);
+  const Corpus corpus = read_corpus(data, run);
+  const Augmentation augmentation(corpus);
   Parameters parameters(std::move(start), device, run.seed);
   const RefinerNetwork<TorchBackend> refiner(parameters, shape);
-  const auto estimate = [&](const std::vector<Mixture>& examples) {
-    const auto masks = refiner(
-        batch_of(examples, device, [&](const Mixture& example) { return patches_of(model, example); }));
-    return masked({examples.begin(), examples.end()}, at::cat({masks.real, masks.imaginary}, 1));
+  const auto prepared = [&](const std::vector<Mixture>& examples) -> std::function<Estimates()> {
+    return [&refiner, bands = std::vector<Bands>(examples.begin(), examples.end()),
+            patches = batch_of(examples, device,
+                               [&](const Mixture& example) { return patches_of(model, example); })] {
+      const auto masks = refiner(patches);
+      return masked(bands, at::cat({masks.real, masks.imaginary}, 1));
+    };
   };
-  task.loss = [&](Random& random, double /*progress*/) {
-    std::vector<Mixture> examples = training_mixtures(corpus, acoustics, run, random);
+  task.prepare = [&](Random& random) -> Loss {
+    std::vector<Mixture> examples = training_mixtures(augmentation, run, random);
     for (Mixture& example : examples) {
       if (!random.chance(kKnownRivalShare)) example.rival_enrolment.clear();
     }
-    return estimate(examples).loss(run.absent_weight);
+    return [&run, estimate = prepared(examples)](double /*progress*/) {
+      return estimate().loss(run.absent_weight);
+    };
   };
-  task.validate = [&] { return validate(estimate, corpus, run.validation_cases); };
+  task.validate = [&](nn::WeightFile& /*model*/) { return validate(prepared, corpus, run.validation_cases); };
   return run_task(task, parameters, run);
 }
 
