@@ -29,6 +29,8 @@ class AudioSource {
   [[nodiscard]] virtual AudioFormat format() const = 0;
   /// The length in frames, where it is known in advance.
   [[nodiscard]] virtual std::optional<std::int64_t> frames() const = 0;
+  /// About the length, for showing progress.
+  [[nodiscard]] virtual std::optional<std::int64_t> expected_frames() const { return frames(); }
   /// Whether the audio may arrive only as fast as it is recorded, so that it is best read in small blocks.
   [[nodiscard]] virtual bool is_live() const { return false; }
   /// Fills the start of `buffer` with whole interleaved frames and returns that part: empty at the end.

@@ -16,6 +16,9 @@ class MergedSource final : public AudioSource {
 
   [[nodiscard]] AudioFormat format() const override { return format_; }
   [[nodiscard]] std::optional<std::int64_t> frames() const override;
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return readers_.front()->expected_frames();
+  }
   [[nodiscard]] bool is_live() const override { return readers_.front()->is_live(); }
   /// Of the first file.
   [[nodiscard]] Encoding encoding() const { return readers_.front()->encoding(); }

@@ -11,6 +11,10 @@ namespace {
 
 fftwf_complex* as_fftw(std::complex<float>* bins) { return reinterpret_cast<fftwf_complex*>(bins); }
 
+/// FFTW has one planner for the whole process. This has it lock itself, before the program starts a thread
+/// that might plan too.
+[[gnu::constructor(101)]] void share_planner() { fftwf_make_planner_thread_safe(); }
+
 }  // namespace
 
 void RealFft::Free::operator()(void* memory) const { fftwf_free(memory); }
@@ -22,7 +26,7 @@ RealFft::RealFft(int size)
   if (!samples_ || !bins_) throw std::bad_alloc();
   std::ranges::fill(samples(), 0.F);
 
-  // The planner is slow and not thread-safe, but any thread may run a plan on its own buffers. So each size
+  // The planner is slow, but any thread may run a plan on its own buffers. So each size
   // is planned once and kept. Estimated plans, unlike measured ones, give the same result on every run.
   static std::mutex mutex;
   static auto& plans = *new std::map<int, std::pair<fftwf_plan, fftwf_plan>>;

@@ -11,7 +11,7 @@ BlockReader::BlockReader(AudioSource& source, const Progress& progress)
       progress_(progress),
       block_samples_(static_cast<std::size_t>(source.format().sample_rate_hz / (source.is_live() ? 100 : 4)) *
                      source.format().channels),
-      all_samples_(static_cast<double>(source.frames().value_or(0)) * source.format().channels) {}
+      all_samples_(static_cast<double>(source.expected_frames().value_or(0)) * source.format().channels) {}
 
 std::span<const float> BlockReader::read(std::vector<float>& buffer, std::size_t from, std::size_t most) {
   if (has_ended_) return {};

@@ -14,8 +14,7 @@ MonoSource::MonoSource(AudioSource& original, int rate_hz, std::function<void(st
       resampler_({original.format().checked().sample_rate_hz, 1}, rate_hz),
       block_(4096UL * original.format().channels) {}
 
-std::optional<std::int64_t> MonoSource::frames() const {
-  const std::optional<std::int64_t> frames = original_.frames();
+std::optional<std::int64_t> MonoSource::scaled(std::optional<std::int64_t> frames) const {
   if (!frames) return {};
   return std::llround(static_cast<double>(*frames) * rate_hz_ / original_.format().sample_rate_hz);
 }

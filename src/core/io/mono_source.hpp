@@ -12,12 +12,17 @@ class MonoSource final : public AudioSource {
   MonoSource(AudioSource& original, int rate_hz, std::function<void(std::int64_t)> at_end = {});
 
   [[nodiscard]] AudioFormat format() const override { return {rate_hz_, 1}; }
-  [[nodiscard]] std::optional<std::int64_t> frames() const override;
+  [[nodiscard]] std::optional<std::int64_t> frames() const override { return scaled(original_.frames()); }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return scaled(original_.expected_frames());
+  }
   [[nodiscard]] bool is_live() const override { return original_.is_live(); }
   std::span<float> read(std::span<float> buffer) override;
   void rewind() override;
 
  private:
+  [[nodiscard]] std::optional<std::int64_t> scaled(std::optional<std::int64_t> frames) const;
+
   AudioSource& original_;
   int rate_hz_;
   std::function<void(std::int64_t)> at_end_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/locale/utf.hpp>
 #include <charconv>
 #include <cmath>
 
@@ -29,6 +30,19 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     start = text.find_first_not_of(separators, end);
   }
   return words;
+}
+
+std::string as_utf8(const std::string& text) {
+  using Utf8 = boost::locale::utf::utf_traits<char>;
+  bool is_valid = true;
+  for (auto at = text.begin(); is_valid && at != text.end();) {
+    const auto letter = Utf8::decode(at, text.end());
+    is_valid = letter < 0xFFFE || (letter > 0xFFFF && letter <= 0x10FFFF);
+  }
+  if (is_valid) return text;
+  std::string converted;
+  for (const unsigned char letter : text) Utf8::encode(letter, std::back_inserter(converted));
+  return converted;
 }
 
 std::string shell_quoted(std::string_view text) {

@@ -12,6 +12,9 @@ std::string_view trim(std::string_view text);
 std::string lower_case(std::string text);
 std::vector<std::string_view> split(std::string_view text, std::string_view separators = kWhiteSpace);
 
+/// `text` if it is UTF-8, and otherwise what it says in Latin-1, as old tags are.
+std::string as_utf8(const std::string& text);
+
 /// `text` as one word of a POSIX shell.
 std::string shell_quoted(std::string_view text);
 

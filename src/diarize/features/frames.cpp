@@ -14,6 +14,9 @@ class Padded final : public AudioSource {
 
   [[nodiscard]] AudioFormat format() const override { return recording_.format(); }
   [[nodiscard]] std::optional<std::int64_t> frames() const override { return recording_.frames(); }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return recording_.expected_frames();
+  }
   [[nodiscard]] std::int64_t frames_read() const { return samples_read_ / format().channels; }
 
   std::span<float> read(std::span<float> buffer) override {

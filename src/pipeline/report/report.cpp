@@ -128,7 +128,7 @@ void write_section(PendingFile& page, const ReportSection& section, const Progre
   for (const auto& [caption, path] : section.results) {
     done += share;
     AudioReader result(
-        path, has_audio_extension(path) && path.extension() != ".raw" ? ReadOptions() : section.read_options);
+        path, has_audio_extension(path) && !is_headerless(path) ? ReadOptions() : section.read_options);
     page.write(audio_row(caption, preview_of(result, stage(progress, done, done + share)), full_power));
   }
   page.write("</table>\n");
