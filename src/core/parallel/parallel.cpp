@@ -48,8 +48,10 @@ class OrderedWork::Pool {
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool() {
-    while (take().valid()) {
-    }
+    // All at once: a piece may wait for an earlier one, so none may start after an earlier one was dropped.
+    std::unique_lock lock(mutex_);
+    waiting_.clear();
+    lock.unlock();
     arena_.execute([this] { helpers_.wait(); });
   }
 
