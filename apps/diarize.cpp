@@ -88,7 +88,7 @@ void run_offline(Job& job, const Settings& settings) {
   json["turns"] = Json::array();
   for (const Turn& turn : result.timeline) json["turns"].push_back(to_json(turn));
   const std::string text = settings.json ? to_text(json, 2) + '\n' : to_rttm(result.timeline, job.file.name);
-  if (!settings.batch.writes_tracks) return write_file(job.file.output, text);
+  if (!settings.batch.writes_tracks) return write_timeline(job, text);
   write_tracks(job, reader, result.timeline, text, settings.batch.audio_extension,
                [&](const TrackSink& sink) {
                  pipeline::separate(reader, result, sink, options, stage(job.progress, 0.3, 1));

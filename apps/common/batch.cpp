@@ -5,17 +5,39 @@
 
 #include "common/console.hpp"
 #include "common/interrupt.hpp"
+#include "common/stored_timeline.hpp"
+#include "common/track_folder.hpp"
 #include "core/parallel/parallel.hpp"
 #include "earshot/pipeline/report.hpp"
 
 namespace earshot::apps {
 namespace {
 
+/// Whether the job's whole result exists. If so, the job has it for the report.
+bool find_result(Job& job, const BatchOptions& options) {
+  if (!std::filesystem::is_regular_file(job.file.output)) return false;
+  if (options.text_extension.empty()) job.tracks.emplace_back("Result", job.file.output);
+  if (options.text_extension.empty() || (!options.writes_tracks && options.report.empty())) return true;
+  const std::optional<StoredTimeline> stored = read_stored_timeline(job.file.output);
+  if (!stored) return !options.writes_tracks;
+  decltype(job.tracks) tracks;
+  for (const std::string& speaker :
+       options.writes_tracks ? speakers_of(stored->turns) : std::vector<std::string>()) {
+    tracks.emplace_back(speaker, track_of(job.file.output, speaker, options.audio_extension));
+    if (!std::filesystem::is_regular_file(tracks.back().second)) return false;
+  }
+  job.tracks = tracks;
+  job.timeline = stored->turns;
+  job.azimuths_deg = stored->azimuths_deg;
+  return true;
+}
+
 /// Returns "done", "skipped" or "failed".
 std::string run_job(Job& job, const BatchOptions& options, const std::function<void(Job&)>& process) {
   try {
     if (!job.file.refusal.empty()) throw Error(job.file.refusal);
-    if (options.skip_existing && std::filesystem::is_regular_file(job.file.output)) return "skipped";
+    if (options.skip_existing && find_result(job, options)) return "skipped";
+    if (options.writes_tracks) OwnFiles(job.file.output).check_replaceable({});
     process(job);
     return "done";
   } catch (const std::exception& error) {
@@ -82,15 +104,23 @@ int run_batch(const BatchOptions& options, const std::vector<PlannedFile>& plan,
       double done = 0;
       Job job{
           .file = plan[index], .read_options = {.raw = options.raw}, .threads = options.threads / workers};
+      // What comes through a pipe cannot be had again, so the first interrupt only ends the recording.
+      bool reads_pipe = false;
+      bool was_stopped = false;
+      job.read_options.stop_pipe = [&] {
+        reads_pipe = true;
+        return was_stopped = interrupted();
+      };
       job.progress = [&](double share) {
         console.advance(share - std::exchange(done, share));
-        return !interrupted();
+        return interrupts() <= (reads_pipe ? 1 : 0);
       };
       const std::string status = run_job(job, options, process);
+      if (was_stopped) job.warnings.emplace_back("interrupted; the result holds what had arrived");
       if (status == "failed") any_failed = true;
       tell(job, status, options, console);
-      if (status == "done" && !options.report.empty())
-        sections[index] = {job.file.name, job.file.sources(), job.read_options,
+      if (status != "failed" && !options.report.empty())
+        sections[index] = {job.file.name, job.file.sources(), {.raw = options.raw},
                            job.tracks,    job.timeline,       job.azimuths_deg};
       console.advance(1 - done);
     }

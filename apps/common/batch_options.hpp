@@ -48,7 +48,7 @@ struct BatchOptions {
   bool merge_channels = false;
   /// Whether each result has a folder of tracks beside it.
   bool writes_tracks = false;
-  /// The extension of results that are not audio; empty for audio.
+  /// The extension of results that are not audio, whether text or binary; empty for audio.
   std::string text_extension;
   /// The extension of audio results in a folder; empty for that of each input.
   std::string audio_extension;

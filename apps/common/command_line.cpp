@@ -5,6 +5,7 @@
 
 #include <iostream>
 
+#include "common/paths.hpp"
 #include "earshot/core/audio_file.hpp"
 
 namespace earshot::apps {
@@ -32,6 +33,11 @@ void prepare_heap() {
   std::free(start);
 }
 
+/// CLI11 takes a word in brackets for a list, so a path such as `[2024]` needs another spelling.
+std::string shielded(const std::string& word) {
+  return word.starts_with('[') && word.ends_with(']') && is_there(word) ? "./" + word : word;
+}
+
 }  // namespace
 
 int run_tool(const std::string& name, const std::string& description, int (*body)(CLI::App&, int, char**),
@@ -40,8 +46,12 @@ int run_tool(const std::string& name, const std::string& description, int (*body
   CLI::App app(description, name);
   app.option_defaults()->always_capture_default();
   app.set_version_flag("--version", name + " " EARSHOT_VERSION);
+  std::vector<std::string> words;
+  std::transform(argv, argv + argc, std::back_inserter(words), shielded);
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
   try {
-    return body(app, argc, argv);
+    return body(app, argc, arguments.data());
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kExitUsage;
   } catch (const std::exception& error) {
@@ -83,7 +93,7 @@ void add_batch_flags(CLI::App& app, BatchOptions& options) {
       ->group(group);
   const auto set_audio_format = [&](const std::string& text) {
     options.audio_extension = text.starts_with('.') ? text : "." + text;
-    if (!has_audio_extension("a" + options.audio_extension)) {
+    if (!has_writable_extension("a" + options.audio_extension)) {
       throw UsageError("--audio-format takes wav, flac, ogg, opus, mp3, aiff or the like, not \"" + text +
                        "\"");
     }

@@ -1,7 +1,9 @@
 #include "common/inputs.hpp"
 
 #include <cstring>
+#include <functional>
 
+#include "common/names.hpp"
 #include "common/paths.hpp"
 #include "core/text/text.hpp"
 #include "core/text/text_file.hpp"
@@ -12,9 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_within(const fs::path& path, const fs::path& folder) {
-  const fs::path relative = identity(path).lexically_relative(identity(folder));
-  return !relative.empty() && *relative.begin() != "..";
+/// Whether the search of `input` came through `folder` on its way to `file`.
+bool passes_through(const fs::path& folder, const fs::path& input, const fs::path& file) {
+  fs::path step = input;
+  std::error_code no;
+  return std::ranges::any_of(file.lexically_relative(input).parent_path(),
+                             [&](const fs::path& name) { return fs::equivalent(step /= name, folder, no); });
 }
 
 void add_input(const fs::path& input, const BatchOptions& options, std::vector<PlannedFile>& files) {
@@ -25,6 +30,9 @@ void add_input(const fs::path& input, const BatchOptions& options, std::vector<P
   } else if (options.merge_channels) {
     std::vector<fs::path> parts = audio_files_under(input);
     std::erase_if(parts, [&](const fs::path& part) { return !fs::equivalent(part.parent_path(), input); });
+    // A video beside the microphones' files is none of them.
+    if (std::ranges::any_of(parts, has_writable_extension))
+      std::erase_if(parts, std::not_fn(has_writable_extension));
     std::ranges::sort(parts, [](const fs::path& first, const fs::path& second) {
       return strverscmp(first.c_str(), second.c_str()) < 0;
     });
@@ -33,10 +41,9 @@ void add_input(const fs::path& input, const BatchOptions& options, std::vector<P
         {input, name + ".wav", name, parts.empty() ? "the folder holds no audio files" : "", parts});
   } else {
     // Earlier results are no inputs, where the output folder lies inside the input folder.
-    const bool holds_output = is_within(options.output, input) && !is_within(input, options.output);
     const std::size_t before = files.size();
     for (const fs::path& file : audio_files_under(input)) {
-      if (holds_output && is_within(file, options.output)) continue;
+      if (passes_through(options.output, input, file)) continue;
       files.push_back({file, file.lexically_relative(input), file.stem().string()});
     }
     if (files.size() == before)
@@ -82,6 +89,18 @@ void add_listed(const TextLine& line, const BatchOptions& options, std::vector<P
   }
 }
 
+/// Keeps the results and the ids of different recordings apart.
+void tell_apart(std::vector<PlannedFile>& files) {
+  std::vector<fs::path> paths;
+  for (const PlannedFile& file : files) paths.push_back(file.output);
+  paths = with_distinct_stems(paths);
+  const std::vector<std::string> names = recording_names(paths);
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    files[index].output = paths[index];
+    files[index].name = names[index];
+  }
+}
+
 }  // namespace
 
 std::vector<PlannedFile> find_inputs(const BatchOptions& options) {
@@ -92,6 +111,7 @@ std::vector<PlannedFile> find_inputs(const BatchOptions& options) {
       add_listed(line, options, files);
   }
   if (options.merge_channels) merge_loose_files(files);
+  tell_apart(files);
   return files;
 }
 

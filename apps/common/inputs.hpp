@@ -7,7 +7,7 @@ namespace earshot::apps {
 struct PlannedFile {
   std::filesystem::path input;
   std::filesystem::path output;
-  std::string name;     ///< Of the recording: the id from a list, or else the input's stem.
+  std::string name;     ///< Of the recording: the id from a list, or else the input's stem, made unique.
   std::string refusal;  ///< Why this input cannot be processed, if that is already known.
   /// The files of the recording, if `input` only stands for them.
   std::vector<std::filesystem::path> merged;

@@ -3,9 +3,11 @@
 #include <map>
 #include <set>
 
+#include "common/names.hpp"
 #include "common/paths.hpp"
+#include "common/track_folder.hpp"
+#include "core/io/formats/signatures.hpp"
 #include "earshot/core/audio_file.hpp"
-
 #include "earshot/pipeline/report.hpp"
 
 namespace earshot::apps {
@@ -23,13 +25,26 @@ void check_report(const std::vector<PlannedFile>& files, const BatchOptions& opt
     throw UsageError("--report reads the inputs and results again, so they cannot be pipes");
 }
 
+fs::path result_in_folder(const PlannedFile& file, const BatchOptions& options) {
+  fs::path result = options.output / file.output;
+  if (!options.text_extension.empty()) return result.replace_extension(options.text_extension);
+  if (!has_audio_extension(result) || has_writable_extension(result))
+    return options.audio_extension.empty() ? result : result.replace_extension(options.audio_extension);
+  // Beside talk.m4a itself, talk.wav may be a recording and no earlier result.
+  const std::string extension = options.audio_extension.empty() ? ".wav" : options.audio_extension;
+  if (identity(result) == identity(file.input) && is_there(fs::path(result).replace_extension(extension)))
+    result = with_format_in_stem(result);
+  return result.replace_extension(extension);
+}
+
 void place(std::vector<PlannedFile>& files, const BatchOptions& options) {
   const fs::path output = options.output;
   const bool several = options.writes_tracks || files.size() > 1 || !options.list.empty() ||
                        (is_folder(options.inputs.at(0)) && !options.merge_channels);
   if (!several && !is_folder(output) && !options.output.ends_with('/')) {
     const bool nameable = !options.text_extension.empty() || !output.has_extension() ||
-                          has_audio_extension(output) || output.extension() == files[0].input.extension();
+                          has_writable_extension(output) ||
+                          (output.extension() == files[0].input.extension() && !has_audio_extension(output));
     if (!nameable)
       throw UsageError("cannot write " + output.extension().string() +
                        " files; use .wav, .flac, .ogg or .mp3");
@@ -41,12 +56,21 @@ void place(std::vector<PlannedFile>& files, const BatchOptions& options) {
     throw UsageError("several results need a folder, and " + options.output + " is none" +
                      (options.writes_tracks ? "; for one voice in one file, add --enroll" : ""));
   }
-  const std::string& extension =
-      options.text_extension.empty() ? options.audio_extension : options.text_extension;
   for (PlannedFile& file : files) {
-    if (!file.refusal.empty()) continue;
-    file.output = output / file.output;
-    if (!extension.empty()) file.output.replace_extension(extension);
+    if (file.refusal.empty()) file.output = result_in_folder(file, options);
+  }
+}
+
+void refuse_audio_names(const std::vector<PlannedFile>& files, const BatchOptions& options) {
+  const auto refuse = [](const fs::path& output) {
+    if (!output.empty() && output != "-" && names_audio(output))
+      throw UsageError(output.string() + " is the name of a recording, and the result for it is no audio");
+  };
+  refuse(options.report);
+  refuse(options.other_output);
+  if (options.text_extension.empty()) return;
+  for (const PlannedFile& file : files) {
+    if (file.refusal.empty()) refuse(file.output);
   }
 }
 
@@ -89,8 +113,6 @@ void refuse_clashes(std::vector<PlannedFile>& files, const BatchOptions& options
 
 }  // namespace
 
-fs::path track_folder(fs::path timeline) { return timeline.replace_extension(); }
-
 std::vector<PlannedFile> plan_batch(const BatchOptions& options) {
   if (options.json && options.output == "-") throw UsageError("--json and -o - cannot share standard output");
   std::vector<PlannedFile> files = find_inputs(options);
@@ -101,6 +123,7 @@ std::vector<PlannedFile> plan_batch(const BatchOptions& options) {
 
   if (!files.empty()) place(files, options);
   refuse_clashes(files, options);
+  refuse_audio_names(files, options);
   std::vector<PlannedFile> shard;
   for (std::size_t i = options.shard - 1; i < files.size(); i += options.shards) shard.push_back(files[i]);
   if (!options.report.empty()) check_report(shard, options);

@@ -4,11 +4,8 @@
 
 namespace earshot::apps {
 
-/// `<stem>/`, beside `<stem>.rttm`.
-std::filesystem::path track_folder(std::filesystem::path timeline);
-
 /// Finds this shard's inputs and names their results. Throws a `UsageError` if a result would replace an
-/// input or another result.
+/// input or another result, or is no audio and has a recording's name.
 std::vector<PlannedFile> plan_batch(const BatchOptions& options);
 
 }  // namespace earshot::apps
