@@ -79,7 +79,7 @@ void write_profile(const std::filesystem::path& path, std::span<const Audio> enr
     file.tensors["recording" + std::to_string(1000000 + file.tensors.size()).substr(1)] =
         as_array(samples).transpose();
   }
-  write_file(path, file.serialize(nn::Precision::kSingle));
+  write_file(path, file.serialize(nn::Precision::kSingle), Access::kPrivate);
 }
 
 }  // namespace earshot::extract
