@@ -5,8 +5,8 @@ earshot_module(core SOURCES
   io/ffmpeg_process.cpp io/files.cpp io/folders.cpp io/merged_source.cpp io/mono_source.cpp
   io/decode/byte_stream.cpp io/decode/ffmpeg_decoder.cpp io/decode/ffmpeg_probe.cpp io/decode/pcm_decoder.cpp
   io/decode/sndfile_decoder.cpp io/encode/ffmpeg_encoder.cpp io/encode/sndfile_encoder.cpp
-  io/formats/containers.cpp io/formats/declared_length.cpp io/formats/metadata.cpp io/formats/ogg_pages.cpp
-  io/formats/signatures.cpp io/formats/wav_header.cpp
+  io/formats/containers.cpp io/formats/declared_length.cpp io/formats/lame_tag.cpp io/formats/metadata.cpp
+  io/formats/ogg_pages.cpp io/formats/signatures.cpp io/formats/wav_header.cpp
   parallel/clips.cpp parallel/parallel.cpp
   text/text.cpp text/text_file.cpp)
 find_library(EARSHOT_FFTW_THREADS fftw3f_threads HINTS ${earshot_c_libraries_LIBRARY_DIRS} REQUIRED)

@@ -1,6 +1,7 @@
 #include "core/io/decode/ffmpeg_decoder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/io/decode/ffmpeg_probe.hpp"
@@ -61,10 +62,10 @@ class FfmpegDecoder final : public Decoder {
   }
 
  private:
-  /// Files of these formats are joined end to end, or tapped midway, so that not all between frames is audio.
-  [[nodiscard]] bool is_joinable() const {
-    return ogg_ || probe_.container == "mp3" || probe_.container == "aac" ||
-           probe_.container.starts_with("mpeg");
+  /// Whether the container places each packet in time, as one for video does.
+  [[nodiscard]] bool has_timestamps() const {
+    return std::ranges::any_of(std::array{"asf", "avi", "flv", "matroska", "mov", "mpeg", "mxf"},
+                               [&](const char* name) { return probe_.container.starts_with(name); });
   }
 
   [[nodiscard]] std::vector<std::string> command_for(const std::filesystem::path& path) const {
@@ -72,11 +73,13 @@ class FfmpegDecoder final : public Decoder {
     const auto add = [&](const std::vector<std::string>& words) {
       std::ranges::copy(words, std::back_inserter(command));
     };
-    if (is_whole_ && !is_joinable()) add({"-xerror"});
+    // Other formats are joined end to end, or tapped midway, so that not all in them is audio. Damage to them
+    // shows in their length.
+    if (is_whole_ && has_timestamps() && !probe_.container.starts_with("mpeg")) add({"-xerror"});
     add(ffmpeg_input(path));
     add({"-map", "0:" + std::to_string(probe_.stream), "-map_metadata", "-1"});
     // Times stay those of the picture where a call dropped out, or the sound starts late.
-    if (!is_joinable() || probe_.container.starts_with("mpeg"))
+    if (has_timestamps())
       add({"-af", std::string("aresample=async=1") + (probe_.start_s > kLeastGapS ? ":first_pts=0" : "")});
     if (ogg_ && ogg_->format) add({"-ar", std::to_string(ogg_->format->checked().sample_rate_hz)});
     add({"-c:a", "pcm_f32le", "-f", "wav", "pipe:1"});

@@ -1,9 +1,12 @@
+#include <fcntl.h>
+
 #include <algorithm>
 #include <array>
 
 #include "core/io/encode/encoder.hpp"
 #include "core/io/ffmpeg_process.hpp"
 #include "core/io/formats/containers.hpp"
+#include "core/io/formats/lame_tag.hpp"
 #include "core/io/formats/metadata.hpp"
 #include "core/io/formats/wav_header.hpp"
 #include "core/io/scratch_file.hpp"
@@ -81,13 +84,13 @@ std::string to_ffmetadata(const Encoding& like) {
 
 class FfmpegEncoder final : public Encoder {
  public:
-  FfmpegEncoder(const PendingFile& file, AudioFormat format, const Words& codec, const Encoding& like) {
+  FfmpegEncoder(const PendingFile& file, AudioFormat format, const Words& codec, const Encoding& like)
+      : file_(file), format_(format), is_mp3_(codec.back() == "mp3") {
     write_file(tags_.path(), to_ffmetadata(like));
     Words command{"ffmpeg",
                   "-nostdin",
                   "-v",
                   "error",
-                  "-xerror",
                   "-y",
                   "-f",
                   "wav",
@@ -111,11 +114,15 @@ class FfmpegEncoder final : public Encoder {
 
   void write(std::span<const float> samples) override {
     send({reinterpret_cast<const char*>(samples.data()), samples.size_bytes()});
+    samples_ += std::ssize(samples);
   }
 
   void finish() override {
     // Some errors in closing a file are only printed.
     if (!process_->wait() || !process_->messages().empty()) fail("cannot write it: ", process_->reason());
+    if (is_mp3_)
+      set_mp3_length(Descriptor(fcntl(file_.descriptor(), F_DUPFD_CLOEXEC, 0)), samples_ / format_.channels,
+                     format_.sample_rate_hz);
   }
 
  private:
@@ -125,6 +132,10 @@ class FfmpegEncoder final : public Encoder {
     fail("cannot write it: ", process_->reason());
   }
 
+  const PendingFile& file_;
+  AudioFormat format_;
+  bool is_mp3_;
+  std::int64_t samples_ = 0;
   ScratchFile tags_;
   std::optional<FfmpegProcess> process_;
 };
