@@ -1,3 +1,4 @@
+#include "common/names.hpp"
 #include "core/check.hpp"
 #include "core/parallel/parallel.hpp"
 #include "earshot/core/resample.hpp"
@@ -13,9 +14,14 @@ using Files = std::map<fs::path, fs::path>;
 
 Files files_of(const fs::path& root) {
   if (!fs::is_directory(root)) return root.empty() ? Files() : Files{{{}, root}};
+  const std::vector<fs::path> found = audio_files_under(root);
+  std::vector<fs::path> names;
+  for (const fs::path& file : found) names.push_back(file.lexically_relative(root));
+  names = with_distinct_stems(names);
   Files files;
-  for (const fs::path& file : audio_files_under(root)) {
-    const auto [earlier, is_new] = files.emplace(file.lexically_relative(root).replace_extension(), file);
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    const fs::path& file = found[index];
+    const auto [earlier, is_new] = files.emplace(names[index].replace_extension(), file);
     if (!is_new) throw UsageError(earlier->second.string() + " and " + file.string() + " have the same name");
   }
   return files;

@@ -31,6 +31,16 @@ void print_table(const std::vector<Json>& rows) {
   }
 }
 
+/// A reference that holds both kinds is taken for audio, unless the estimate holds none.
+bool are_timelines(const ScoreFlags& flags) {
+  const auto holds_audio = [](const fs::path& path) {
+    return fs::is_directory(path) ? !audio_files_under(path).empty() : has_audio_extension(path);
+  };
+  return !holds_audio(flags.reference) ||
+         (fs::is_directory(flags.reference) && !holds_audio(flags.estimate) &&
+          !rttm_files_under(flags.reference).empty());
+}
+
 int run(CLI::App& app, int argc, char** argv) {
   ScoreFlags flags;
   bool json = false;
@@ -61,19 +71,17 @@ int run(CLI::App& app, int argc, char** argv) {
 
   flags.der.score_overlap = !skip_overlap;
   const bool has_timeline_flag = app.count("--collar") + app.count("--uem") + app.count("--skip-overlap") > 0;
-  const bool timelines =
-      has_timeline_flag || (fs::is_directory(flags.reference) ? audio_files_under(flags.reference).empty()
-                                                              : !has_audio_extension(flags.reference));
+  const bool timelines = has_timeline_flag || are_timelines(flags);
   if (timelines && app.count("--mixture") + app.count("--baseline") + app.count("--match") > 0)
     throw UsageError("--mixture, --baseline and --match are for audio, not timelines");
   const std::vector<Json> rows = timelines ? score_timelines(flags) : score_audio(flags);
   int status = 0;
   for (const Json& row : rows) {
     if (json) std::cout << to_text(row) << '\n';
-    if (!row.contains("error")) continue;
-    std::cerr << app.get_name() << ": " << row["name"].get<std::string>() << ": "
-              << row["error"].get<std::string>() << '\n';
-    status = kExitFailed;
+    const std::string remark = row.value("error", row.value("warning", ""));
+    if (!remark.empty())
+      std::cerr << app.get_name() << ": " << row["name"].get<std::string>() << ": " << remark << '\n';
+    if (row.contains("error")) status = kExitFailed;
   }
   if (!json) print_table(rows);
   if (!std::cout.flush()) throw Error("cannot write the scores");

@@ -1,4 +1,7 @@
+#include "common/names.hpp"
+#include "core/io/folders.hpp"
 #include "core/text/text.hpp"
+#include "earshot/eval/annotations.hpp"
 #include "score/scores.hpp"
 
 namespace earshot::apps {
@@ -6,22 +9,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// An empty file stands for the recording of its name, in which nobody speaks.
-std::map<std::string, Timeline> timelines_of(const fs::path& root) {
-  std::vector<fs::path> files{root};
-  if (fs::is_directory(root)) {
-    files.assign(fs::recursive_directory_iterator(root), {});
-    std::erase_if(files, [](const fs::path& file) {
-      return lower_case(file.extension()) != ".rttm" || file.filename().string().starts_with('.');
-    });
-  }
-  std::map<std::string, Timeline> all;
-  for (const fs::path& file : files) {
-    std::map<std::string, Timeline> recordings = read_rttm(file);
-    if (recordings.empty()) recordings[to_rttm_field(file.stem().string())];
+using Recordings = std::map<std::string, eval::ByChannel<eval::Annotation>>;
+
+/// A file without turns stands for the recording of its name, in which nobody speaks.
+Recordings recordings_of(const fs::path& root) {
+  const std::vector<fs::path> files = fs::is_directory(root) ? rttm_files_under(root) : std::vector{root};
+  std::vector<fs::path> relative;
+  for (const fs::path& file : files) relative.push_back(file == root ? file : file.lexically_relative(root));
+  const std::vector<std::string> names = recording_names(relative);
+  Recordings all;
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    Recordings recordings = eval::read_annotations(files[index]);
+    if (recordings.empty()) recordings[to_rttm_field(names[index])]["1"];
     all.merge(recordings);
     if (!recordings.empty())
-      throw Error(file.string() + ": another file also holds recording " + recordings.begin()->first);
+      throw Error(files[index].string() + ": another file also holds recording " + recordings.begin()->first);
   }
   return all;
 }
@@ -37,27 +39,30 @@ Json row_of(const std::string& name, const eval::DiarizationError& error) {
 
 }  // namespace
 
+std::vector<fs::path> rttm_files_under(const fs::path& folder) {
+  std::vector<fs::path> files = files_under(folder);
+  std::erase_if(files, [](const fs::path& file) { return lower_case(file.extension()) != ".rttm"; });
+  return files;
+}
+
 std::vector<Json> score_timelines(const ScoreFlags& flags) {
-  const std::map<std::string, Timeline> references = timelines_of(flags.reference);
+  const Recordings references = recordings_of(flags.reference);
   if (references.empty()) throw UsageError(flags.reference.string() + " holds no RTTM files");
-  std::map<std::string, Timeline> estimates = timelines_of(flags.estimate);
+  Recordings estimates = recordings_of(flags.estimate);
   if (references.size() == 1 && estimates.size() == 1 && !fs::is_directory(flags.estimate))
     estimates = {{references.begin()->first, estimates.begin()->second}};
-  const auto regions =
-      flags.uem.empty() ? std::map<std::string, std::vector<eval::Interval>>() : eval::read_uem(flags.uem);
+  auto regions = flags.uem.empty() ? std::nullopt : std::optional(eval::read_regions(flags.uem));
   std::vector<Json> rows;
   eval::DiarizationError total;
   for (const auto& [name, reference] : references) {
-    if (!estimates.contains(name) || (!flags.uem.empty() && !regions.contains(name))) {
-      rows.push_back(
-          {{"name", name},
-           {"error", estimates.contains(name) ? "the UEM file does not name it" : "it has no estimate"}});
-      continue;
-    }
-    eval::DerOptions options = flags.der;
-    if (!flags.uem.empty()) options.regions = regions.at(name);
-    const eval::DiarizationError error = eval::diarization_error(reference, estimates.at(name), options);
+    std::string warning;
+    if (regions && !regions->contains(name))
+      warning = "the UEM file does not name it, so it is scored from its first turn to its last";
+    if (!estimates.contains(name)) warning = "it has no estimate, so all of its speech counts as missed";
+    const eval::DiarizationError error = eval::recording_error(
+        reference, estimates[name], flags.der, regions ? std::optional((*regions)[name]) : std::nullopt);
     rows.push_back(row_of(name, error));
+    if (!warning.empty()) rows.back()["warning"] = warning;
     total += error;
   }
   rows.push_back(row_of("total", total));

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "core/check.hpp"
+#include "core/rttm.hpp"
 #include "core/text/text.hpp"
 #include "core/text/text_file.hpp"
 
@@ -76,21 +77,36 @@ std::string to_rttm(const Timeline& timeline, std::string_view recording) {
   return text;
 }
 
-std::map<std::string, Timeline> read_rttm(const std::filesystem::path& path) {
-  std::map<std::string, Timeline> recordings;
+Turn RttmRecord::turn() const {
+  // Records other than turns may have no duration, and mark a time that is only a guess with a star.
+  const auto seconds = [&](std::string_view text) {
+    if (type == "speaker") return parse_number(text, place);
+    return lower_case(std::string(text)) == "<na>" ? 0 : parse_number(text.substr(0, text.find('*')), place);
+  };
+  const double start = seconds(field(3));
+  const double duration = seconds(field(4));
+  if (start < 0 || duration < 0) fail(place, ": a start or a duration is negative");
+  return {start, start + duration, std::string(field(7))};
+}
+
+void for_each_rttm_record(const std::filesystem::path& path,
+                          const std::function<void(const RttmRecord&)>& visit) {
   for (const TextLine& line : read_lines(path)) {
     const std::vector<std::string_view> fields = split(line.text);
     const std::string type = lower_case(std::string(fields[0]));
-    if (is_other_record(type)) continue;
-    if (type != "speaker" || fields.size() < 8 || fields.size() > 10) {
+    if (!is_other_record(type) && (type != "speaker" || fields.size() < 8 || fields.size() > 10)) {
       fail(line.place,
            ": expected \"SPEAKER file 1 start duration <NA> <NA> name <NA> <NA>\", with no space in a name");
     }
-    const double start = parse_number(fields[3], line.place);
-    const double duration = parse_number(fields[4], line.place);
-    if (start < 0 || duration < 0) fail(line.place, ": a start or a duration is negative");
-    recordings[std::string(fields[1])].push_back({start, start + duration, std::string(fields[7])});
+    visit({type, fields, line.place});
   }
+}
+
+std::map<std::string, Timeline> read_rttm(const std::filesystem::path& path) {
+  std::map<std::string, Timeline> recordings;
+  for_each_rttm_record(path, [&](const RttmRecord& record) {
+    if (record.type == "speaker") recordings[record.recording()].push_back(record.turn());
+  });
   return recordings;
 }
 

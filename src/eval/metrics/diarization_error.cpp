@@ -3,15 +3,15 @@
 #include <map>
 
 #include "core/check.hpp"
-#include "core/text/text.hpp"
-#include "core/text/text_file.hpp"
-#include "earshot/eval/metrics.hpp"
 #include "eval/metrics/assignment.hpp"
+#include "eval/metrics/exclusions.hpp"
 
 namespace earshot::eval {
 namespace {
 
-enum Layer : std::uint8_t { kReference, kSystem, kRegion, kCollar, kLayers };
+enum Layer : std::uint8_t { kReference, kSystem, kRegion, kLeftOut, kUnscored, kLayers };
+
+constexpr double kNonLexicalReachS = 0.5;
 
 struct Edge {
   double time_s;
@@ -40,18 +40,6 @@ Eigen::Index add_edges(std::vector<Edge>& edges, const Timeline& timeline, Layer
 
 }  // namespace
 
-std::map<std::string, std::vector<Interval>> read_uem(const std::filesystem::path& path) {
-  std::map<std::string, std::vector<Interval>> regions;
-  for (const TextLine& line : read_lines(path)) {
-    const std::vector<std::string_view> fields = split(line.text);
-    if (fields.size() != 4) fail(line.place, ": expected \"recording channel start end\"");
-    const Interval region{parse_number(fields[2], line.place), parse_number(fields[3], line.place)};
-    if (region.end_s < region.start_s) fail(line.place, ": the region ends before it starts");
-    regions[std::string(fields[0])].push_back(region);
-  }
-  return regions;
-}
-
 double DiarizationError::percent() const {
   const double error_s = missed_s + false_alarm_s + confused_s;
   return error_s == 0 ? 0 : 100 * error_s / scored_s;
@@ -67,29 +55,39 @@ DiarizationError& DiarizationError::operator+=(const DiarizationError& other) {
 
 DiarizationError diarization_error(const Timeline& reference, const Timeline& system,
                                    const DerOptions& options) {
+  return annotated_error({.turns = reference}, system, options);
+}
+
+DiarizationError annotated_error(const Annotation& reference, const Timeline& system,
+                                 const DerOptions& options) {
   const double collar_s = in_range("the collar in seconds", options.collar_s, 0, 60);
   std::vector<Edge> edges;
   const Eigen::Index speakers =
-      std::max(add_edges(edges, reference, kReference), add_edges(edges, system, kSystem));
+      std::max(add_edges(edges, reference.turns, kReference), add_edges(edges, system, kSystem));
   for (const Interval& region : options.regions.value_or(std::vector<Interval>()))
     add_edges(edges, region, kRegion);
-  for (const Turn& turn : reference) {
+  for (const Turn& turn : reference.turns) {
     for (const double time_s : {turn.start_s, turn.end_s})
-      add_edges(edges, {time_s - collar_s, time_s + collar_s}, kCollar);
+      add_edges(edges, {time_s - collar_s, time_s + collar_s}, kUnscored);
   }
+  for (const Interval& zone : no_score_zones(reference.no_score, reference, 0))
+    add_edges(edges, zone, kLeftOut);
+  for (const Interval& zone : no_score_zones(reference.non_lexical, reference, kNonLexicalReachS))
+    add_edges(edges, zone, kUnscored);
   std::ranges::stable_sort(edges, {}, &Edge::time_s);
 
-  // As in md-eval, speakers are mapped on whole regions, before collars and overlap are left out.
+  // As in md-eval, speakers are mapped on whole regions, before collars, NON-LEX and overlap are left out.
   Eigen::MatrixXd shared_s = Eigen::MatrixXd::Zero(speakers, speakers);
   Eigen::MatrixXd shared_scored_s = shared_s;
   std::array<std::map<Eigen::Index, int>, kLayers> open;
   DiarizationError error;
   double now_s = 0;
   for (const Edge& edge : edges) {
-    const double span_s = options.regions && open[kRegion].empty() ? 0 : edge.time_s - now_s;
+    const bool is_outside = (options.regions && open[kRegion].empty()) || !open[kLeftOut].empty();
+    const double span_s = is_outside ? 0 : edge.time_s - now_s;
     const auto speaking = static_cast<double>(open[kReference].size());
     const auto found = static_cast<double>(open[kSystem].size());
-    const double scored_s = open[kCollar].empty() && (options.score_overlap || speaking < 2) ? span_s : 0;
+    const double scored_s = open[kUnscored].empty() && (options.score_overlap || speaking < 2) ? span_s : 0;
     error += {.scored_s = scored_s * speaking,
               .missed_s = scored_s * std::max(speaking - found, 0.0),
               .false_alarm_s = scored_s * std::max(found - speaking, 0.0),
