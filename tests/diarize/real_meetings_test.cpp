@@ -1,3 +1,4 @@
+#include "diarize/cmm/sources.hpp"
 #include "diarize/meetings.hpp"
 #include "diarize/noise/hum_finder.hpp"
 #include "earshot/core/resample.hpp"
@@ -50,6 +51,26 @@ TEST(HumFinder, ForgetsADirectionWhoseShareFollowsTheLevelButNotOneThatOthersDro
     for (int frame = 0; frame < 200; ++frame) finder.add(share(0.5F), 0.032 * frame, 2);
     EXPECT_TRUE(finder.hums_at(0)) << "long steadiness settles it";
   }
+}
+
+TEST(Sources, ATalkerWhoPassedForAMachineIsHeardAgainThoughAllSeatsAreTaken) {
+  const Dictionary dictionary = array_of(circle());
+  const Directions& directions = dictionary.impl().directions.value();
+  Sources sources(dictionary.impl(), {.speakers = 1}, 0.032);
+  const Directions::ByAzimuth ahead = Eigen::VectorXf::Unit(directions.azimuths(), 0);
+  // Of every other frame, the power is `swing` times as great.
+  const auto presence_after = [&](float share, float power, float swing) {
+    for (int frame = 0; frame < 60; ++frame) {
+      sources.watch(Eigen::RowVectorXf::Constant(8, frame % 2 == 0 ? power : power * swing),
+                    [&] { return Directions::ByAzimuth(share * ahead); });
+      sources.seat_newcomer();
+    }
+    const Eigen::RowVectorXf bin = directions.by_class(ahead).transpose().array() + 1e-4F;
+    return sources.presence(bin.replicate(64, 1)).tail(1).value();
+  };
+  ASSERT_GT(presence_after(0.5F, 10, 10), 0.5F);
+  ASSERT_EQ(presence_after(0.3F, 1, 1), 0);
+  EXPECT_GT(presence_after(0.5F, 10, 10), 0.5F);
 }
 
 /// Someone at the start, someone else for twenty minutes, and the first again.

@@ -61,7 +61,9 @@ bool Sources::has_room(const Seating& seating) const {
 void Sources::watch(const Eigen::RowVectorXf& power, const std::function<Directions::ByAzimuth()>& lambda) {
   if (!seating_) return;
   const double steady_s = steadiness_.push(power);
-  if (!has_room(*seating_) && steady_s < Steadiness::kMachineS) return;
+  // Only frames of speech can show that a seat which passed for a machine is a talker's.
+  const bool may_have_muted = finds_seats_ && !seating_->machines.hum().isZero();
+  if (!has_room(*seating_) && !may_have_muted && steady_s < Steadiness::kMachineS) return;
   const Directions::ByAzimuth directions = lambda();
   seating_->machines.add(directions, steady_s, steadiness_.level());
   seating_->finder.add(directions, steady_s, seating_->machines.hum());
@@ -69,6 +71,9 @@ void Sources::watch(const Eigen::RowVectorXf& power, const std::function<Directi
 
 void Sources::heed_machines(const Seating& seating) {
   const HumFinder& machines = seating.machines;
+  for (Eigen::Index source = 0; source < is_heard_.size(); ++source) {
+    if (is_heard_[source] == 0 && !machines.hums_at(seating.seats_deg[source])) is_heard_[source] = 1;
+  }
   if (hears_hum_ != machines.hum().isZero()) return;
   hears_hum_ = !hears_hum_;
   if (hears_hum_ && !std::exchange(expects_hum_, true))
