@@ -2,7 +2,7 @@ find_package(CLI11 2.1 REQUIRED)
 
 add_library(earshot_apps STATIC
   common/batch.cpp common/command_line.cpp common/console.cpp common/inputs.cpp common/interrupt.cpp
-  common/names.cpp common/plan.cpp common/stored_timeline.cpp common/track_folder.cpp)
+  common/names.cpp common/plan.cpp common/processor_check.cpp common/stored_timeline.cpp common/track_folder.cpp)
 earshot_configure(earshot_apps)
 target_include_directories(earshot_apps PUBLIC .)
 target_compile_definitions(earshot_apps PRIVATE EARSHOT_VERSION="${PROJECT_VERSION}")
@@ -28,7 +28,7 @@ if(EARSHOT_LIBTORCH)
   target_link_libraries(earshot-train PRIVATE earshot_apps earshot::train)
 endif()
 
-set(EARSHOT_SAMPLES_ROOT /usr/share CACHE PATH "Holds the speech of pocketsphinx-testdata and codec2-examples")
+set(EARSHOT_SAMPLES_ROOT /usr/share CACHE PATH "Holds the speech of pocketsphinx-testdata and asterisk-core-sounds-en-g722")
 add_library(earshot_scenes STATIC demo/scenes.cpp)
 earshot_configure(earshot_scenes)
 target_include_directories(earshot_scenes PUBLIC .)

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "common/paths.hpp"
+#include "common/processor_check.hpp"
 #include "earshot/core/audio_file.hpp"
 
 namespace earshot::apps {
@@ -21,6 +22,9 @@ std::pair<int, int> parse_pair(const std::string& text, char separator, const st
   }
   return pair;
 }
+
+/// Before any static object is made.
+[[gnu::constructor(101)]] void on_start() { check_processor(); }
 
 void prepare_heap() {
   // Each clip frees and allocates the same memory. Keep it, or the kernel clears it each time.

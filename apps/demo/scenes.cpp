@@ -18,8 +18,8 @@ std::size_t samples_in(double seconds, AudioFormat format = {}) {
 std::vector<Audio> sentences_of(Talker talker) {
   const std::filesystem::path root = EARSHOT_SAMPLES_ROOT;
   if (talker == Talker::kWoman) {
-    const Audio with_a_man = read_audio(root / "codec2/raw/speech_orig_16k.wav");
-    return {excerpt(with_a_man, 2.6, 2.6), excerpt(with_a_man, 8.1, 2.7)};
+    static const Audio prompt = read_audio(root / "asterisk/sounds/en_US_f_Allison/demo-congrats.g722");
+    return {prompt};
   }
   std::vector<Audio> sentences;
   for (const auto& file : audio_files_under(root / "pocketsphinx/test/data" /

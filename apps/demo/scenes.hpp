@@ -7,8 +7,8 @@
 #include "earshot/core/geometry.hpp"
 #include "earshot/core/timeline.hpp"
 
-// Scenes with known truth, made from the real speech in Debian's pocketsphinx-testdata and codec2-examples.
-// The demo plays them, and the tests and benchmarks use them too.
+// Scenes with known truth, made from the real speech in Debian's pocketsphinx-testdata and
+// asterisk-core-sounds-en-g722. The demo plays them, and the tests and benchmarks use them too.
 
 namespace earshot::scenes {
 
@@ -18,7 +18,7 @@ inline constexpr float kSpeechRms = 0.05F;
 enum class Talker : std::uint8_t {
   kReader,      ///< A man reading Jane Austen: 24 s.
   kCardPlayer,  ///< A man naming playing cards: 9 s.
-  kWoman,       ///< A woman reading test sentences: 5 s.
+  kWoman,       ///< A woman reading a telephone exchange's greeting, up to 7 kHz: 30 s.
 };
 
 /// All that a talker says, at `kRateHz` and `kSpeechRms`.
