@@ -11,6 +11,7 @@ set(EARSHOT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/SegmentationModel.cmake)
 include(cmake/Targets.cmake)
 
 # Each module comes before those that it depends on, as a static link needs.

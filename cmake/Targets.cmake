@@ -68,9 +68,9 @@ function(earshot_program name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
-# Compiles data/FILE into TARGET, as `std::string_view earshot::embedded::NAME()`.
+# Compiles FILE, which is in data/ unless its path is absolute, into TARGET, as `std::string_view earshot::embedded::NAME()`.
 function(earshot_embed target name file)
-  set(path ${PROJECT_SOURCE_DIR}/data/${file})
+  cmake_path(ABSOLUTE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR}/data OUTPUT_VARIABLE path)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${source} @ONLY)
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${path})

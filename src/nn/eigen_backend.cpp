@@ -123,14 +123,10 @@ Matrix EigenBackend::self_attention(const Matrix& projected) {
   const Matrix keys = projected.middleCols(width, width).transpose() / std::sqrt(float{kHeadWidth});
   Matrix output(steps, width);
   for (Eigen::Index head = 0; head < width; head += kHeadWidth) {
-    Matrix weights = linear(projected.middleCols<kHeadWidth>(head),
-                            {keys.middleRows<kHeadWidth>(head), Matrix::Zero(1, steps)});
-    for (auto row : weights.rowwise()) row.array() -= row.maxCoeff();
-    for (float& weight : as_span(weights)) weight = fast_exp(weight);
-    const Matrix sums =
+    const Matrix weights = softmax(linear(projected.middleCols<kHeadWidth>(head),
+                                          {keys.middleRows<kHeadWidth>(head), Matrix::Zero(1, steps)}));
+    output.middleCols<kHeadWidth>(head) =
         linear(weights, {projected.middleCols<kHeadWidth>(2 * width + head), Matrix::Zero(1, kHeadWidth)});
-    for (Eigen::Index step = 0; step < steps; ++step)
-      output.row(step).segment<kHeadWidth>(head) = sums.row(step) * (1 / weights.row(step).sum());
   }
   return output;
 }
@@ -186,6 +182,13 @@ Matrix EigenBackend::temporal_block(Matrix steps, const Weights& widen, const Ma
     narrow.add_to(rows_of(gated, 0, chunk_at(first)), rows_of(steps, first, chunk_at(first)));
   }
   return steps;
+}
+
+Matrix EigenBackend::softmax(Matrix logits) {
+  for (auto row : logits.rowwise()) row.array() -= row.maxCoeff();
+  for (float& logit : as_span(logits)) logit = fast_exp(logit);
+  for (auto row : logits.rowwise()) row *= 1 / row.sum();
+  return logits;
 }
 
 Matrix EigenBackend::softmax_over_time(Matrix scores) {

@@ -76,6 +76,8 @@ struct EigenBackend : CausalBackend<Matrix> {
   /// of the channels, rectified, multiplies the second half.
   static Tensor temporal_block(Tensor steps, const Weights& widen, const Tensor& taps, int dilation,
                                const Weights& narrow);
+  /// Turns each row of logits into probabilities.
+  static Tensor softmax(Tensor logits);
   /// Turns a column of scores into weights that sum to 1.
   static Tensor softmax_over_time(Tensor scores);
   /// One row: each channel's mean, then its standard deviation, under even or given weights.

@@ -6,7 +6,7 @@
 
 namespace earshot {
 
-std::vector<float> without_pauses(std::span<const float> samples) {
+std::vector<float> without_pauses(std::span<const float> samples, bool over_noise) {
   constexpr Eigen::Index kBlock = 320;
   constexpr Eigen::Index kKeptBlocks = 5;  // on each side of speech
   constexpr float kSilentPower = 1e-8F;
@@ -21,9 +21,10 @@ std::vector<float> without_pauses(std::span<const float> samples) {
   std::vector<float> sounding;
   std::ranges::copy_if(power, std::back_inserter(sounding), [](float value) { return value > kSilentPower; });
   if (sounding.empty()) return {};
-  const auto loud = sounding.begin() + std::ssize(sounding) * 19 / 20;
-  std::ranges::nth_element(sounding, loud);
-  const float threshold = std::max(*loud * 3e-3F, kSilentPower);
+  std::ranges::sort(sounding);
+  const float loud = sounding[sounding.size() * 19 / 20];
+  const float floor = over_noise ? std::min(4 * sounding[sounding.size() / 10], 0.05F * loud) : 0;
+  const float threshold = std::max({loud * 3e-3F, floor, kSilentPower});
   std::vector<float> speech;
   for (Eigen::Index block = 0; block < blocks; ++block) {
     const Eigen::Index first = std::max<Eigen::Index>(block - kKeptBlocks, 0);

@@ -28,7 +28,8 @@ std::map<std::string, Recording> read_speakers(const fs::path& folder, const War
     names.push_back(entry.path().filename());
     files.push_back(audio_files_under(entry));
   }
-  const std::vector<Recording> recordings = decode_recordings(files, without_pauses, warn);
+  const std::vector<Recording> recordings =
+      decode_recordings(files, [](const Samples& samples) { return without_pauses(samples, true); }, warn);
   std::map<std::string, Recording> speakers;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (recordings[i].size() >= kMinSpeakerSamples) speakers[names[i]] = recordings[i];

@@ -1,6 +1,7 @@
 #include "train/tasks/whisper_trunk.hpp"
 
 #include "core/io/file_errors.hpp"
+#include "nn/pinned_weights.hpp"
 #include "speaker/embedding/trunk.hpp"
 
 // LayerNorm is RMSNorm of a centred input, then a gain and a bias. So those two go into the next product, and
@@ -63,13 +64,9 @@ class Importer {
     return {take(name + ".weight", outputs, inputs).transpose(), take(name + ".bias", 1, outputs)};
   }
 
-  /// Whisper has each input's taps together, and `unfold` each tap's inputs.
   void convolution(const std::string& from, int inputs, const std::string& to) {
-    Affine layer = linear(from, 3 * inputs, channels_);
-    const Matrix by_input = layer.weight;
-    for (int row = 0; row < 3 * inputs; ++row)
-      layer.weight.row(row % 3 * inputs + row / 3) = by_input.row(row);
-    keep(to, layer);
+    const Affine layer = linear(from, 3 * inputs, channels_);
+    keep(to, {nn::in_unfolded_order(layer.weight, 3), layer.bias});
   }
 
   Affine after_norm(const std::string& norm, const Affine& layer) {
