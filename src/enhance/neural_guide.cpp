@@ -35,8 +35,8 @@ void NeuralGuide::describe(Spectrum spectrum, GuideFrame& frame) {
 void NeuralGuide::run(std::span<GuideFrame> frames) {
   while (!frames.empty()) {
     const Eigen::Index count = std::min<Eigen::Index>(std::ssize(frames), kFramesTogether);
-    Model::Impl::Network::Tensor levels(count, Bands::kCount);
-    Model::Impl::Network::Tensor snrs(count, Bands::kCount);
+    Model::Impl::Network::Tensor levels(pool_, count, Bands::kCount);
+    Model::Impl::Network::Tensor snrs(pool_, count, Bands::kCount);
     for (Eigen::Index step = 0; step < count; ++step) {
       levels.row(step) = frames[step].levels;
       snrs.row(step) = frames[step].snrs;

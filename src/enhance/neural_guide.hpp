@@ -38,6 +38,7 @@ class NeuralGuide {
   Eigen::ArrayXf powers_;
   DenoiserFeatures features_;
   Model::Impl::Network::States states_;
+  nn::TensorPool pool_;
   Eigen::ArrayXf shares_;
 };
 

@@ -10,14 +10,14 @@ namespace earshot::nn {
 
 template <class Rows>
 Rows CausalBackend<Rows>::linear(const Rows& input, const Weights& weights) {
-  Rows output(input.rows(), weights.outputs());
+  Rows output = with_channels(input, weights.outputs());
   weights.apply(as_span(input), as_span(output));
   return output;
 }
 
 template <class Rows>
 Rows CausalBackend<Rows>::normalized_linear(const Rows& input, const Weights& weights) {
-  Rows output(input.rows(), weights.outputs());
+  Rows output = with_channels(input, weights.outputs());
   weights.apply_normalized(as_span(input), as_span(output));
   return output;
 }

@@ -4,6 +4,7 @@
 #include "core/simd/fast_math.hpp"
 #include "nn/layers.hpp"
 #include "nn/packed_linear.hpp"
+#include "nn/stream_tensor.hpp"
 #include "nn/weight_file.hpp"
 
 namespace earshot::nn {
@@ -37,12 +38,8 @@ struct CausalBackend {
   static Tensor follow(Tensor values, const Tensor& rates, State& state);
 };
 
-inline constexpr int kMaxStreamSteps = 12;
-inline constexpr int kMaxStreamChannels = 256;
-
-/// For an audio path: its tensors live on the stack.
-using StreamBackend = CausalBackend<Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor,
-                                                  kMaxStreamSteps, kMaxStreamChannels>>;
+/// For an audio path: it allocates nothing, and needs little stack.
+using StreamBackend = CausalBackend<StreamTensor>;
 
 inline constexpr float kGeluSlope = 1.5957691F;
 inline constexpr float kGeluCubic = 0.044715F * kGeluSlope;

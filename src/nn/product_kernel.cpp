@@ -65,7 +65,7 @@ struct Block {
   Index words;   ///< In a row.
   Index stride;  ///< From row to row, in words.
   float scales[kMaxBlockRows];
-  alignas(64) std::int32_t values[kRoom];
+  std::int32_t* values;
 };
 
 /// Passes each vector of each of some rows to `take(row, column, values)`.
@@ -179,6 +179,9 @@ void multiply(const Product& product) {
   block.stride = divided_up(product.layer.inputs, kLanes) * kLanes / Factors::kInWord;
   const Index fit = Block::kRoom / block.stride / kTileRows * kTileRows;
   const Index most = fit < kMaxBlockRows ? fit : kMaxBlockRows;
+  // No more stack than the rows need, since an audio thread has little.
+  const Index words = (product.rows < most ? product.rows : most) * block.stride;
+  block.values = static_cast<std::int32_t*>(__builtin_alloca_with_align(words * sizeof(std::int32_t), 512));
   for (block.first_row = 0; block.first_row < product.rows; block.first_row += block.rows) {
     block.rows = product.rows - block.first_row < most ? product.rows - block.first_row : most;
     Index row = 0;

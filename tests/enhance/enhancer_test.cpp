@@ -110,6 +110,21 @@ TEST_P(Enhancement, AStreamInPlaceGivesTheWholeFilesResultAfterItsLatency) {
 }
 
 #ifndef EARSHOT_SANITIZED
+/// Runs `action` on a painted stack, and returns how many bytes of paint are gone.
+std::ptrdiff_t stack_used(std::function<void()> action) {
+  constexpr char kPaint = 0x5A;
+  std::vector<char> stack(1 << 20, kPaint);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack.data(), stack.size());
+  const auto start = [](void* call) -> void* { return (*static_cast<decltype(action)*>(call))(), nullptr; };
+  pthread_t thread{};
+  EXPECT_EQ(pthread_create(&thread, &attributes, start, &action), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return stack.end() - std::ranges::find_if(stack, [](char byte) { return byte != kPaint; });
+}
+
 TEST_P(Enhancement, TheAudioPathDoesNotAllocate) {
   for (const int rate_hz : {8000, 16000, 44100, 48000, 192000}) {
     Audio audio = scenes::fan_noise({rate_hz, 2}, 0.5);
@@ -120,6 +135,14 @@ TEST_P(Enhancement, TheAudioPathDoesNotAllocate) {
     const int after_processing = allocations;
     EXPECT_GT(after_construction, at_start);
     EXPECT_EQ(after_processing, after_construction) << rate_hz;
+  }
+}
+
+TEST_P(Enhancement, TheAudioPathNeedsUnder32KilobytesOfStack) {
+  for (const int rate_hz : {8000, 11025, 16000, 22050, 44100, 48000, 96000, 192000}) {
+    Audio audio = scenes::fan_noise({rate_hz, 2}, 0.5);
+    Enhancer stream(audio.format, {.method = GetParam()});
+    EXPECT_LT(stack_used([&] { stream.process(audio.samples, audio.samples); }), 32000) << rate_hz;
   }
 }
 #endif

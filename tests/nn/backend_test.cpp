@@ -74,10 +74,9 @@ TEST(TemporalBlock, IsItsDefinitionAtAnyLengthAndDilation) {
 }
 
 TEST(Follow, CarriesItsStateFromCallToCall) {
-  StreamBackend::State state;
+  EigenBackend::State state;
   const auto step = [&] {
-    return StreamBackend::follow(StreamBackend::Tensor::Constant(2, 3, 8),
-                                 StreamBackend::Tensor::Constant(2, 3, 0.5F), state);
+    return EigenBackend::follow(Matrix::Constant(2, 3, 8), Matrix::Constant(2, 3, 0.5F), state);
   };
   EXPECT_EQ(step()(1, 2), 6);
   EXPECT_EQ(step()(0, 0), 7);

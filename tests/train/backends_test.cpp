@@ -54,7 +54,7 @@ TEST_F(BackEnds, AgreeOnTheDenoiserFedInPieces) {
   const enhance::DenoiserShape shape{.channels = 20, .blocks = 2};
   const enhance::DenoiserNetwork<TorchBackend> trained(parameters, shape);
   nn::WeightFile file = parameters.to_file();
-  const enhance::DenoiserNetwork<nn::StreamBackend> run(file, shape);
+  const enhance::DenoiserNetwork<EigenBackend> run(file, shape);
   const Matrix levels = Matrix::Random(21, enhance::Bands::kCount);
   const Matrix snrs = Matrix::Random(21, enhance::Bands::kCount);
   auto no_states = trained.first_states();
