@@ -9,9 +9,7 @@
 namespace earshot::eval {
 namespace {
 
-enum Layer : std::uint8_t { kReference, kSystem, kRegion, kLeftOut, kUnscored, kLayers };
-
-constexpr double kNonLexicalReachS = 0.5;
+enum Layer : std::uint8_t { kReference, kSystem, kMapped, kScored, kLayers };
 
 struct Edge {
   double time_s;
@@ -20,10 +18,14 @@ struct Edge {
   int change;
 };
 
-void add_edges(std::vector<Edge>& edges, Interval interval, Layer layer, Eigen::Index speaker = 0) {
+void check(Interval interval) {
   if (!std::isfinite(interval.end_s - interval.start_s) || interval.end_s < interval.start_s) {
     fail("an interval runs from ", interval.start_s, " to ", interval.end_s, " s; it must run forward");
   }
+}
+
+void add_edges(std::vector<Edge>& edges, Interval interval, Layer layer, Eigen::Index speaker = 0) {
+  check(interval);
   edges.push_back({interval.start_s, layer, speaker, 1});
   edges.push_back({interval.end_s, layer, speaker, -1});
 }
@@ -64,16 +66,11 @@ DiarizationError annotated_error(const Annotation& reference, const Timeline& sy
   std::vector<Edge> edges;
   const Eigen::Index speakers =
       std::max(add_edges(edges, reference.turns, kReference), add_edges(edges, system, kSystem));
-  for (const Interval& region : options.regions.value_or(std::vector<Interval>()))
-    add_edges(edges, region, kRegion);
-  for (const Turn& turn : reference.turns) {
-    for (const double time_s : {turn.start_s, turn.end_s})
-      add_edges(edges, {time_s - collar_s, time_s + collar_s}, kUnscored);
-  }
-  for (const Interval& zone : no_score_zones(reference.no_score, reference, 0))
-    add_edges(edges, zone, kLeftOut);
-  for (const Interval& zone : no_score_zones(reference.non_lexical, reference, kNonLexicalReachS))
-    add_edges(edges, zone, kUnscored);
+  for (const Interval& region : options.regions.value_or(std::vector<Interval>())) check(region);
+  const std::vector<Interval> mapped = mapped_regions(reference, options.regions);
+  for (const Interval& region : mapped) add_edges(edges, region, kMapped);
+  for (const Interval& region : scored_regions(reference, mapped, collar_s))
+    add_edges(edges, region, kScored);
   std::ranges::stable_sort(edges, {}, &Edge::time_s);
 
   // As in md-eval, speakers are mapped on whole regions, before collars, NON-LEX and overlap are left out.
@@ -83,11 +80,10 @@ DiarizationError annotated_error(const Annotation& reference, const Timeline& sy
   DiarizationError error;
   double now_s = 0;
   for (const Edge& edge : edges) {
-    const bool is_outside = (options.regions && open[kRegion].empty()) || !open[kLeftOut].empty();
-    const double span_s = is_outside ? 0 : edge.time_s - now_s;
+    const double span_s = open[kMapped].empty() ? 0 : edge.time_s - now_s;
     const auto speaking = static_cast<double>(open[kReference].size());
     const auto found = static_cast<double>(open[kSystem].size());
-    const double scored_s = open[kUnscored].empty() && (options.score_overlap || speaking < 2) ? span_s : 0;
+    const double scored_s = !open[kScored].empty() && (options.score_overlap || speaking < 2) ? span_s : 0;
     error += {.scored_s = scored_s * speaking,
               .missed_s = scored_s * std::max(speaking - found, 0.0),
               .false_alarm_s = scored_s * std::max(found - speaking, 0.0),

@@ -7,6 +7,9 @@
 namespace earshot::eval {
 namespace {
 
+constexpr double kNever = std::numeric_limits<double>::max() / 2;
+constexpr double kNonLexicalReachS = 0.5;
+
 enum class Kind : std::uint8_t { kRecord, kWord, kTurn };
 
 struct Event {
@@ -30,11 +33,10 @@ std::vector<Event> events_of(const std::vector<Interval>& records, const Annotat
   return events;
 }
 
-}  // namespace
-
+/// md-eval's no-score zones: each of `records`, widened by up to `reach_s`, but not into a word or past the
+/// end of a turn. A zone that no word or turn follows has no end.
 std::vector<Interval> no_score_zones(const std::vector<Interval>& records, const Annotation& reference,
                                      double reach_s) {
-  constexpr double kNever = std::numeric_limits<double>::max();
   std::vector<Interval> zones;
   int open_records = 0;
   int open_words = 0;
@@ -58,6 +60,56 @@ std::vector<Interval> no_score_zones(const std::vector<Interval>& records, const
     }
   }
   return zones;
+}
+
+/// In order, and with no overlap.
+std::vector<Interval> joined(std::vector<Interval> intervals) {
+  std::ranges::sort(intervals, {}, &Interval::start_s);
+  std::vector<Interval> result;
+  for (const Interval& next : intervals) {
+    if (!result.empty() && next.start_s < result.back().end_s) {
+      result.back().end_s = std::max(result.back().end_s, next.end_s);
+    } else if (next.end_s > next.start_s) {
+      result.push_back(next);
+    }
+  }
+  return result;
+}
+
+/// Both are in order. With `spares_ties`, as in md-eval, a zone that starts just where the rest of a region
+/// does, and outlasts it, takes nothing from it.
+std::vector<Interval> without(const std::vector<Interval>& regions, const std::vector<Interval>& zones,
+                              bool spares_ties = false) {
+  std::vector<Interval> result;
+  for (Interval rest : regions) {
+    auto zone = std::ranges::upper_bound(zones, rest.start_s, {}, &Interval::end_s);
+    for (; zone != zones.end() && zone->start_s < rest.end_s; ++zone) {
+      if (spares_ties && zone->start_s == rest.start_s && zone->end_s >= rest.end_s) break;
+      if (zone->start_s > rest.start_s) result.push_back({rest.start_s, zone->start_s});
+      rest.start_s = zone->end_s;
+    }
+    if (rest.end_s > rest.start_s) result.push_back(rest);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::vector<Interval> mapped_regions(const Annotation& reference,
+                                     const std::optional<std::vector<Interval>>& regions) {
+  return without(joined(regions.value_or(std::vector<Interval>{{-kNever, kNever}})),
+                 no_score_zones(reference.no_score, reference, 0));
+}
+
+std::vector<Interval> scored_regions(const Annotation& reference, const std::vector<Interval>& mapped,
+                                     double collar_s) {
+  std::vector<Interval> left_out = no_score_zones(reference.non_lexical, reference, 0);
+  for (const Turn& turn : reference.turns) {
+    for (const double time_s : {turn.start_s, turn.end_s})
+      left_out.push_back({time_s - collar_s, time_s + collar_s});
+  }
+  return without(without(mapped, joined(left_out)),
+                 no_score_zones(reference.non_lexical, reference, kNonLexicalReachS), true);
 }
 
 }  // namespace earshot::eval

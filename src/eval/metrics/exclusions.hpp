@@ -4,9 +4,12 @@
 
 namespace earshot::eval {
 
-/// md-eval's no-score zones: each of `records`, widened by up to `reach_s`, but not into a word or past the
-/// end of a turn. A zone that no word or turn follows has no end.
-std::vector<Interval> no_score_zones(const std::vector<Interval>& records, const Annotation& reference,
-                                     double reach_s);
+/// Where speakers are mapped: `regions`, or by default all times, less the NOSCORE records.
+std::vector<Interval> mapped_regions(const Annotation& reference,
+                                     const std::optional<std::vector<Interval>>& regions);
+
+/// Where errors count: `mapped` less the collars, and less the NON-LEX records with their surroundings.
+std::vector<Interval> scored_regions(const Annotation& reference, const std::vector<Interval>& mapped,
+                                     double collar_s);
 
 }  // namespace earshot::eval
