@@ -17,7 +17,7 @@ target_include_directories(earshot_test_support PUBLIC .)
 target_link_libraries(earshot_test_support PUBLIC earshot_scenes GTest::gmock)
 
 earshot_test(core-tests
-  SOURCES core/audio_file_test.cpp core/signal_test.cpp core/text_files_test.cpp eval/eval_test.cpp
+  SOURCES core/audio_file_test.cpp core/fft_test.cpp core/signal_test.cpp core/text_files_test.cpp eval/eval_test.cpp
           nn/backend_test.cpp nn/weight_file_test.cpp
   LIBRARIES earshot::nn PkgConfig::earshot_c_libraries)
 earshot_test(enhance-tests
@@ -34,10 +34,13 @@ earshot_test(extract-tests
   LIBRARIES earshot::extract earshot::nn)
 
 earshot_test(tool-tests
-  SOURCES apps/batch_test.cpp apps/docs_test.cpp apps/evaluation_test.cpp apps/formats_test.cpp apps/report_test.cpp
-          apps/tools_test.cpp
+  SOURCES apps/batch_test.cpp apps/docs_test.cpp apps/evaluation_test.cpp apps/formats_test.cpp
+          apps/recordings_test.cpp apps/report_test.cpp apps/safety_test.cpp apps/tools_test.cpp
   LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(tool-tests PRIVATE EARSHOT_BIN="${PROJECT_BINARY_DIR}/bin" EARSHOT_ROOT="${PROJECT_SOURCE_DIR}")
+if(EARSHOT_SANITIZE)
+  target_compile_definitions(tool-tests PRIVATE EARSHOT_SANITIZED)
+endif()
 add_dependencies(tool-tests
   earshot-enhance earshot-diarize earshot-extract earshot-calibrate earshot-score earshot-simulate earshot-demo)
 

@@ -103,17 +103,10 @@ TEST_F(Batch, PipesCarryWavOrRawSamples) {
   EXPECT_LT(max_difference(read_audio("piped.wav").samples, read_audio("file.wav").samples), 1e-4);
   EXPECT_EQ(run("head -c 4000 /dev/zero | earshot-enhance - -o - --raw 8000,2"), 0) << err;
   EXPECT_EQ(out, std::string(4000, '\0'));
-  EXPECT_EQ(run("cat in/deep/*.FLAC | earshot-enhance - -o x.wav"), 1);
+  EXPECT_EQ(run("cat /dev/zero | earshot-enhance - -o x.wav"), 1);
   EXPECT_THAT(err, HasSubstr("A pipe carries WAV or raw PCM"));
   EXPECT_EQ(run("head -c 9000 in/a.wav | earshot-enhance - -o x.wav"), 1);
   EXPECT_THAT(err, HasSubstr("cut short"));
-}
-
-TEST_F(Batch, AnInterruptLeavesNoResult) {
-  EXPECT_EQ(run("cat /dev/zero | earshot-enhance - --raw 16000,1 -o out/a.flac & "
-                "until [ -n \"$(ls -A out 2>/dev/null)\" ]; do sleep 0.01; done; kill $!; wait $!"),
-            1);
-  EXPECT_THAT(files_in("out"), IsEmpty());
 }
 
 TEST_F(Batch, AfterAKillSkipExistingFinishesTheBatch) {

@@ -74,6 +74,33 @@ TEST_F(Evaluation, TimelinesAreScoredWithCollarAndRegions) {
   EXPECT_EQ(overall("scored_s"), 8);
 }
 
+// The figures of the next two tests are those of md-eval in SCTK 2.4.10.
+
+TEST_F(Evaluation, NoScoreAndNonLexicalRecordsAreLeftOut) {
+  write_file("truth.rttm", to_rttm({{0, 10, "a"}, {10, 20, "b"}}, "talk") +
+                               "NOSCORE talk 1 2 3 <NA> <NA> <NA> <NA>\n"
+                               "NON-LEX talk 1 9 0.8 <NA> laugh a <NA>\n"
+                               "LEXEME talk 1 14 0.9 yes lex b <NA>\n"
+                               "NON-LEX talk 1 15 1 <NA> cough b <NA>\n");
+  write_file("guess.rttm", to_rttm({{0, 8, "x"}, {8, 20, "y"}}, "talk"));
+  ASSERT_EQ(run("earshot-score guess.rttm -r truth.rttm --json"), 0) << err;
+  EXPECT_NEAR(overall("scored_s"), 13.9, 1e-6);
+  EXPECT_NEAR(overall("confused_s"), 0.5, 1e-6);
+}
+
+TEST_F(Evaluation, ChannelsAreScoredApartAndAMissingRecordingIsMissed) {
+  write_file("truth.rttm",
+             "SPEAKER call 1 0 10 <NA> <NA> a <NA>\nSPEAKER call 2 5 10 <NA> <NA> b <NA>\n"
+             "SPEAKER lost 1 0 4 <NA> <NA> a <NA>\n");
+  write_file("guess.rttm", "SPEAKER call 1 0 10 <NA> <NA> x <NA>\nSPEAKER call 2 5 10 <NA> <NA> x <NA>\n");
+  write_file("parts.uem", "audio/call.sph 1 0 8\naudio/call.sph 2 0 20\n");
+  ASSERT_EQ(run("earshot-score guess.rttm -r truth.rttm --uem parts.uem --json"), 0) << err;
+  EXPECT_EQ(overall("scored_s"), 22);
+  EXPECT_EQ(overall("missed_s"), 4);
+  EXPECT_EQ(overall("confused_s"), 0);
+  EXPECT_THAT(err, HasSubstr("lost: it has no estimate"));
+}
+
 TEST_F(Evaluation, AMissingOrUnlikeEstimateIsNamed) {
   write_audio("guess/reader/a.wav", tone({}, 440, 1));
   fs::copy("speech/woman", "guess/woman");

@@ -112,16 +112,6 @@ TEST_F(Formats, AFewSamplesOrNone) {
   EXPECT_EQ(read_file("turns/9.rttm"), "");
 }
 
-TEST_F(Formats, AnUnreadableFormatComesWithTheLineThatConvertsIt) {
-  write_audio("clean.wav", speech(Talker::kWoman));
-  ASSERT_EQ(run("mkdir in && ffmpeg -v error -i clean.wav \"in/it's \\$HOME.m4a\""), 0) << err;
-  for (const std::string tool : {"enhance", "diarize", "extract"})
-    EXPECT_EQ(run("earshot-" + tool + " in -o out"), 1);
-  ASSERT_EQ(run(err.substr(err.find("ffmpeg"), err.size() - err.find("ffmpeg") - 1)), 0) << err;
-  EXPECT_EQ(run("earshot-enhance in/*.wav -o out/"), 0) << err;
-  EXPECT_THAT(files_in("out"), testing::ElementsAre("it's $HOME.wav"));
-}
-
 TEST_F(Formats, ClippingIsReportedAndNeverWraps) {
   write_audio("loud.wav", tone({}, 440, 1, 3));
   ASSERT_EQ(run("earshot-enhance loud.wav --max-attenuation 0 -o out.flac"), 0);

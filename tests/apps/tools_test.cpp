@@ -104,7 +104,8 @@ TEST_F(DiarizeTool, TakesOneFileForEachMicrophoneAndSeparates) {
       << err;
   const auto speakers = [](const char* file) { return nlohmann::json::parse(read_file(file))["speakers"]; };
   EXPECT_EQ(speakers("parts.json"), speakers("whole.json"));
-  EXPECT_THAT(files_in("out"), ElementsAre("mic.rttm", "mic/speaker1.wav", "mic/speaker2.wav"));
+  EXPECT_THAT(files_in("out"),
+              ElementsAre("mic.rttm", "mic/.earshot", "mic/speaker1.wav", "mic/speaker2.wav"));
   EXPECT_EQ(read_audio("out/mic/speaker2.wav").frames(), whole.frames());
   EXPECT_EQ(run("earshot-diarize --merge-channels meeting -o meeting/mic-9.wav"), 2);
 }
@@ -139,17 +140,19 @@ TEST_F(ExtractTool, WritesATrackForEachSpeakerWithTheirNames) {
   eval::mix_into(talk.samples, scenes::track(Talker::kWoman, turns, "b", 13).samples);
   write_audio("talk.flac", talk);
   ASSERT_EQ(run("earshot-extract talk.flac -o out"), 0) << err;
-  EXPECT_THAT(files_in("out"), ElementsAre("talk.rttm", "talk/speaker1.wav", "talk/speaker2.wav"));
+  EXPECT_THAT(files_in("out"),
+              ElementsAre("talk.rttm", "talk/.earshot", "talk/speaker1.wav", "talk/speaker2.wav"));
 
   ASSERT_EQ(run("earshot-extract --enroll talk.flac --enroll-range 0:01-7 --save-profile him && "
                 "earshot-extract talk.flac --voice Reader=him -o out"),
             0)
       << err;
-  EXPECT_THAT(files_in("out"), ElementsAre("talk.rttm", "talk/Reader.wav", "talk/speaker2.wav"));
+  EXPECT_THAT(files_in("out"),
+              ElementsAre("talk.rttm", "talk/.earshot", "talk/Reader.wav", "talk/speaker2.wav"));
 
   write_file("given.rttm", to_rttm({{0, 9, "../up"}, {8, 13, "Zoë"}}, "other"));
   ASSERT_EQ(run("earshot-extract talk.flac --rttm given.rttm -o named"), 0) << err;
-  EXPECT_THAT(files_in("named"), ElementsAre("talk.rttm", "talk/Zoë.wav", "talk/_._up.wav"));
+  EXPECT_THAT(files_in("named"), ElementsAre("talk.rttm", "talk/.earshot", "talk/Zoë.wav", "talk/_._up.wav"));
 }
 
 TEST_F(ExtractTool, GivesOneChannelAtTheInputsRateAndLength) {

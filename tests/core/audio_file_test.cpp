@@ -12,7 +12,7 @@ namespace earshot {
 namespace {
 
 using AudioFile = InScratchFolder;
-constexpr Encoding kPcm16{SF_FORMAT_WAV | SF_FORMAT_PCM_16};
+const Encoding kPcm16{SF_FORMAT_WAV | SF_FORMAT_PCM_16};
 
 /// Writes a second of 16-bit WAV whose header gives this length for its data.
 void write_with_data_length(const fs::path& path, const std::string& four_bytes) {
@@ -40,27 +40,37 @@ TEST_F(AudioFile, LosslessFormatsComeBackExactlyAndKeepTheirEncoding) {
   }
 }
 
-TEST_F(AudioFile, LossyFormatsKeepLengthAndAlignment) {
-  const Audio original = tone({48000, 1}, 300, 1);
-  for (const char* name : {"a.ogg", "a.opus", "a.mp3"}) {
-    write_audio(name, original, kPcm16);
-    const Audio decoded = read_audio(name);
-    EXPECT_EQ(decoded.frames(), original.frames()) << name;
-    // libsndfile loses the last 4 ms of Opus.
-    EXPECT_LT(max_difference(excerpt(decoded, 0, 0.99).samples, excerpt(original, 0, 0.99).samples), 0.2)
-        << name;
+TEST_F(AudioFile, IntegersAreRoundedToTheNearest) {
+  for (const auto& [format, step] :
+       {std::pair{SF_FORMAT_PCM_U8, 0x1p-7F}, {SF_FORMAT_PCM_16, 0x1p-15F}, {SF_FORMAT_PCM_24, 0x1p-23F}}) {
+    write_audio("a.wav", {{}, {0.4F * step, 0.6F * step, -0.4F * step, -0.6F * step}},
+                {SF_FORMAT_WAV | format});
+    EXPECT_THAT(read_audio("a.wav").samples, testing::ElementsAre(0, step, 0, -step));
+  }
+}
+
+TEST_F(AudioFile, LossyFormatsKeepRateLengthAndAlignment) {
+  // The second is shorter than an Ogg page, and its padding in MP3 spans two frames.
+  for (const Audio& original : {tone({48000, 1}, 300, 1.5), tone({16000, 2}, 300, 0.361)}) {
+    for (const char* name : {"a.ogg", "a.opus", "a.mp3"}) {
+      write_audio(name, original, kPcm16);
+      AudioReader reader(name);
+      EXPECT_EQ(reader.format(), original.format) << name;
+      EXPECT_EQ(reader.frames(), original.frames()) << name;
+      EXPECT_LT(max_difference(read_audio(name).samples, original.samples), 0.2) << name;
+    }
   }
 }
 
 TEST_F(AudioFile, NoSamplesAreOrdinary) {
-  for (const char* name : {"a.wav", "a.flac", "a.aiff"}) {
+  for (const char* name : {"a.wav", "a.flac", "a.aiff", "a.ogg", "a.opus"}) {
     write_audio(name, {});
     EXPECT_EQ(read_audio(name).frames(), 0) << name;
   }
 }
 
 TEST_F(AudioFile, AFileCutShortIsRefused) {
-  for (const std::string name : {"a.wav", "a.flac", "a.aiff", "a.rf64"}) {
+  for (const std::string name : {"a.wav", "a.flac", "a.aiff", "a.rf64", "a.w64", "a.au", "a.sph", "a.caf"}) {
     write_audio(name, scenes::fan_noise({}, 2), kPcm16);
     fs::resize_file(name, fs::file_size(name) / 2);
     EXPECT_THAT([&] { read_audio(name); }, FailsWith(name + ": it is cut short"));
@@ -72,9 +82,11 @@ TEST_F(AudioFile, AHeaderOfUnknownLengthIsReadToTheEnd) {
   EXPECT_EQ(read_audio("a.wav").frames(), 16000);
 }
 
-TEST_F(AudioFile, AHeaderThatDeclaresNoDataIsRefusedIfSamplesFollow) {
+TEST_F(AudioFile, AHeaderThatDeclaresTooLittleIsRefused) {
   write_with_data_length("a.wav", std::string(4, '\0'));
   EXPECT_THAT([] { read_audio("a.wav"); }, FailsWith("declares no data"));
+  write_with_data_length("a.wav", std::string("\0\x10\0\0", 4));
+  EXPECT_THAT([] { read_audio("a.wav"); }, FailsWith("goes on past"));
 }
 
 TEST_F(AudioFile, AVariableRateMp3WithoutItsXingHeaderIsNotReadShort) {
@@ -85,7 +97,7 @@ TEST_F(AudioFile, AVariableRateMp3WithoutItsXingHeaderIsNotReadShort) {
   const std::string bytes = read_file("a.mp3");
   ASSERT_NE(bytes.find("Xing"), std::string::npos);
   write_file("b.mp3", bytes.substr(bytes.find("\xFF\xFB", bytes.find("Xing") + 200)));
-  EXPECT_THAT([] { read_audio("b.mp3"); }, FailsWith("Xing"));
+  EXPECT_NEAR(read_audio("b.mp3").seconds(), 6, 0.1);
 }
 
 TEST_F(AudioFile, NanIsRefused) {

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <numeric>
 #include <thread>
 
@@ -50,6 +51,22 @@ TEST_F(Threads, AnErrorInOrderedWorkReachesTheCallerAfterTheResultsBeforeIt) {
     };
     EXPECT_THAT(run, testing::ThrowsMessage<Error>("the piece failed"));
     EXPECT_EQ(handed_on, 20);
+  }
+}
+
+TEST_F(Threads, WorkThatIsAbandonedStartsNoPieceAfterADroppedOne) {
+  for (int trial = 0; trial < 2000; ++trial) {
+    std::array<std::atomic<bool>, 12> started{};
+    {
+      OrderedWork work(4);
+      for (std::atomic<bool>& flag : started) {
+        work.add([&]() -> HandOn {
+          flag = true;
+          return [] {};
+        });
+      }
+    }
+    ASSERT_TRUE(std::ranges::is_partitioned(started, [](const auto& flag) { return flag.load(); }));
   }
 }
 
