@@ -62,15 +62,14 @@ DiarizationError diarization_error(const Timeline& reference, const Timeline& sy
 
 DiarizationError annotated_error(const Annotation& reference, const Timeline& system,
                                  const DerOptions& options) {
-  const double collar_s = in_range("the collar in seconds", options.collar_s, 0, 60);
+  in_range("the collar in seconds", options.collar_s, 0, 60);
   std::vector<Edge> edges;
   const Eigen::Index speakers =
       std::max(add_edges(edges, reference.turns, kReference), add_edges(edges, system, kSystem));
   for (const Interval& region : options.regions.value_or(std::vector<Interval>())) check(region);
   const std::vector<Interval> mapped = mapped_regions(reference, options.regions);
   for (const Interval& region : mapped) add_edges(edges, region, kMapped);
-  for (const Interval& region : scored_regions(reference, mapped, collar_s))
-    add_edges(edges, region, kScored);
+  for (const Interval& region : scored_regions(reference, mapped, options)) add_edges(edges, region, kScored);
   std::ranges::stable_sort(edges, {}, &Edge::time_s);
 
   // As in md-eval, speakers are mapped on whole regions, before collars, NON-LEX and overlap are left out.
@@ -83,7 +82,7 @@ DiarizationError annotated_error(const Annotation& reference, const Timeline& sy
     const double span_s = open[kMapped].empty() ? 0 : edge.time_s - now_s;
     const auto speaking = static_cast<double>(open[kReference].size());
     const auto found = static_cast<double>(open[kSystem].size());
-    const double scored_s = !open[kScored].empty() && (options.score_overlap || speaking < 2) ? span_s : 0;
+    const double scored_s = open[kScored].empty() ? 0 : span_s;
     error += {.scored_s = scored_s * speaking,
               .missed_s = scored_s * std::max(speaking - found, 0.0),
               .false_alarm_s = scored_s * std::max(found - speaking, 0.0),

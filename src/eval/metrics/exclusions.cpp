@@ -93,6 +93,14 @@ std::vector<Interval> without(const std::vector<Interval>& regions, const std::v
   return result;
 }
 
+std::vector<Interval> overlaps(const Timeline& turns) {
+  std::vector<Interval> speech;
+  std::vector<Interval> alone;
+  for (const Turn& turn : turns) speech.push_back({turn.start_s, turn.end_s});
+  for (const Turn& turn : overlap_free(turns)) alone.push_back({turn.start_s, turn.end_s});
+  return without(joined(speech), alone);
+}
+
 }  // namespace
 
 std::vector<Interval> mapped_regions(const Annotation& reference,
@@ -102,14 +110,16 @@ std::vector<Interval> mapped_regions(const Annotation& reference,
 }
 
 std::vector<Interval> scored_regions(const Annotation& reference, const std::vector<Interval>& mapped,
-                                     double collar_s) {
+                                     const DerOptions& options) {
   std::vector<Interval> left_out = no_score_zones(reference.non_lexical, reference, 0);
   for (const Turn& turn : reference.turns) {
     for (const double time_s : {turn.start_s, turn.end_s})
-      left_out.push_back({time_s - collar_s, time_s + collar_s});
+      left_out.push_back({time_s - options.collar_s, time_s + options.collar_s});
   }
-  return without(without(mapped, joined(left_out)),
-                 no_score_zones(reference.non_lexical, reference, kNonLexicalReachS), true);
+  const std::vector<Interval> scored =
+      without(without(mapped, joined(left_out)),
+              no_score_zones(reference.non_lexical, reference, kNonLexicalReachS), true);
+  return options.score_overlap ? scored : without(scored, overlaps(reference.turns), true);
 }
 
 }  // namespace earshot::eval

@@ -8,8 +8,9 @@ namespace earshot::eval {
 std::vector<Interval> mapped_regions(const Annotation& reference,
                                      const std::optional<std::vector<Interval>>& regions);
 
-/// Where errors count: `mapped` less the collars, and less the NON-LEX records with their surroundings.
+/// Where errors count: `mapped` less the collars, the NON-LEX records with their surroundings, and overlap if
+/// it is not scored.
 std::vector<Interval> scored_regions(const Annotation& reference, const std::vector<Interval>& mapped,
-                                     double collar_s);
+                                     const DerOptions& options);
 
 }  // namespace earshot::eval
