@@ -1,6 +1,7 @@
 #include "common/array_flag.hpp"
 #include "common/batch.hpp"
 #include "common/command_line.hpp"
+#include "common/interrupt.hpp"
 #include "earshot/core/files.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "earshot/eval/simulator.hpp"
@@ -97,14 +98,15 @@ int run(CLI::App& app, int argc, char** argv) {
   }
   for (const fs::path& folder : speech) folders.speech.push_back({folder});
   const eval::Simulator simulator(folders);
-  for (int index = 0; index < count; ++index) {
+  catch_interrupts();
+  for (int index = 0; index < count && !interrupted(); ++index) {
     write_scene(as_usage([&] {
                   return simulator.simulate(options,
                                             std::uint64_t{seed} << 32U | static_cast<unsigned>(index));
                 }),
                 output, std::to_string(100000 + index).substr(1));
   }
-  return 0;
+  return interrupted() ? kExitFailed : 0;
 }
 
 }  // namespace

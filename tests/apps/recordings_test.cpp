@@ -87,6 +87,12 @@ TEST_F(Recordings, SoundKeepsItsPlaceInAVideoThatItJoinsLateAndDropsOutOf) {
   EXPECT_EQ(max_difference(excerpt(audio, 1, 1.5).samples, excerpt(talk, 0, 1.5).samples), 0);
 }
 
+TEST_F(Recordings, SoundMayEndBeforeThePicture) {
+  ffmpeg("-i talk.wav -f lavfi -i color=s=64x64:d=7 -c:v mpeg4 a.mp4 -c:v mpeg4 a.mkv a.wmv a.avi a.ts");
+  for (const char* name : {"a.mp4", "a.mkv", "a.wmv", "a.avi", "a.ts"})
+    EXPECT_NEAR(read_audio(name).seconds(), 4, 0.2) << name;
+}
+
 TEST_F(Recordings, FfmpegReadsOnlyTheFileNamed) {
   ffmpeg("-i talk.wav other.mp3");
   write_file("list.mp4", "ffconcat version 1.0\nfile other.mp3\n");

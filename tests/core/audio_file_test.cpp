@@ -110,6 +110,8 @@ TEST_F(AudioFile, NanIsRefused) {
 TEST_F(AudioFile, WhatIsNoAudioIsRefused) {
   write_file("a.wav", "This is a shopping list, and much longer than any header.");
   EXPECT_THAT([] { read_audio("a.wav"); }, FailsWith("a.wav: cannot read it as audio"));
+  write_file("a.mp3", "");
+  EXPECT_THAT([] { read_audio("a.mp3"); }, FailsWith("it is empty"));
   EXPECT_THAT([] { read_audio("missing.wav"); }, FailsWith("No such file"));
 }
 

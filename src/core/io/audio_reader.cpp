@@ -21,6 +21,7 @@ std::unique_ptr<Decoder> open_samples(Descriptor file, WavHeader header) {
 
 /// `path` is empty for a file that has no name.
 std::unique_ptr<Decoder> open_file(Descriptor file, const fs::path& path) {
+  if (file.size() == 0) fail("cannot read it as audio: it is empty");
   check_declared_length(file);
   WavHeader header = read_wav_header(file);
   if (header.data_bytes)

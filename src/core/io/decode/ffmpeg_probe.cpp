@@ -21,6 +21,7 @@ constexpr const char* kDemuxers =
     "nistsphere,ogg,qcp,rm,shn,tak,tta,voc,w64,wav,wv";
 /// Below this score out of 100, FFmpeg itself warns that it may have taken the file for the wrong format.
 constexpr int kLeastProbeScore = 25;
+constexpr const char* kUnknownFormat = "its format is unknown";
 
 /// ffprobe prints most numbers as text, and a length as H:M:S in a tag. 0 if there is none.
 double number(const json& object, const char* key) {
@@ -65,20 +66,20 @@ void add_tags(const json& object, Encoding& encoding) {
 
 Probe describe(const json& all, bool guesses_length) {
   const json& format = all.at("format");
-  if (format.value("probe_score", 0) < kLeastProbeScore)
-    fail("cannot read it as audio: its format is unknown");
+  if (format.value("probe_score", 0) < kLeastProbeScore) fail("cannot read it as audio: ", kUnknownFormat);
   const json& stream = played_stream(all.at("streams"));
   const bool is_alone = all.at("streams").size() == 1;
   Probe found{.container = format.at("format_name"),
               .stream = stream.at("index"),
               .start_s = number(stream, "start_time") - number(format, "start_time"),
               .seconds = number(stream, "duration")};
-  if (found.container.starts_with("matroska") && stream.contains("tags"))
-    found.seconds = std::max(number(stream["tags"], "DURATION") - number(stream, "start_time"), 0.0);
-  // The lengths of transport and program streams are measured from their ends, and that of Ogg from its last
-  // part.
-  found.declares_seconds = found.seconds > 0 && !guesses_length && !found.container.starts_with("mpeg") &&
-                           found.container != "ogg";
+  const auto is = [&](const char* name) { return found.container.starts_with(name); };
+  const double end_s = is("matroska") ? number(stream.value("tags", json::object()), "DURATION") : 0;
+  if (end_s > 0) found.seconds = end_s - number(stream, "start_time");
+  // Other containers give the length of their longest track. That of a transport or program stream is
+  // measured from its ends, and that of Ogg from its last part.
+  const bool is_of_track = is_alone || end_s > 0 || is("mov") || is("avi") || is("mp3") || is("flac");
+  found.declares_seconds = found.seconds > 0 && is_of_track && !guesses_length && !is("mpeg") && !is("ogg");
   if (found.seconds == 0) found.seconds = number(format, "duration");
 
   const double bit_rate = number(stream.contains("bit_rate") || !is_alone ? stream : format, "bit_rate");
@@ -108,13 +109,14 @@ Probe probe(const Descriptor& file, const std::filesystem::path& path) {
   ByteStream output(process.output().duplicate());
   std::string text;
   for (std::string block; !(block = output.read(1 << 16)).empty();) text += block;
+  const auto says = [&](const char* words) { return process.messages().find(words) != std::string::npos; };
   if (!process.wait()) {
-    const bool is_left_out = process.messages().find("not on whitelist") != std::string::npos;
-    fail("cannot read it as audio: ",
-         is_left_out ? "it is a playlist, or another format that is no recording" : process.reason());
+    if (says("not on whitelist"))
+      fail("cannot read it as audio: it is a playlist, or another format that is no recording");
+    fail("cannot read it as audio: ", says("misdetection possible") ? kUnknownFormat : process.reason());
   }
   try {
-    return describe(json::parse(text), process.messages().find("Estimating duration") != std::string::npos);
+    return describe(json::parse(text), says("Estimating duration"));
   } catch (const json::exception&) {
     fail("cannot read it as audio: ffprobe does not describe it");
   }

@@ -46,10 +46,11 @@ const Container* container_for(const std::filesystem::path& path) {
 }
 
 /// Of recordings that are read, but not written.
-constexpr std::array<std::string_view, 32> kOtherExtensions{
-    ".3g2", ".3ga",  ".3gp", ".aac",  ".ac3", ".amr",  ".ape",  ".asf", ".avi", ".dss", ".eac3",
-    ".flv", ".g722", ".gsm", ".m2ts", ".m4a", ".m4b",  ".m4v",  ".mka", ".mkv", ".mov", ".mp2",
-    ".mp4", ".mpg",  ".mxf", ".ogv",  ".spx", ".weba", ".webm", ".wma", ".wmv", ".wv"};
+constexpr std::array<std::string_view, 38> kOtherExtensions{
+    ".3g2",  ".3ga", ".3gp",  ".aac",  ".ac3",  ".amr",  ".ape", ".asf", ".avi", ".dss",
+    ".eac3", ".flv", ".g722", ".gsm",  ".m2ts", ".m4a",  ".m4b", ".m4v", ".mka", ".mkv",
+    ".mov",  ".mp2", ".mp4",  ".mpeg", ".mpg",  ".mpga", ".mts", ".mxf", ".ogv", ".qta",
+    ".spx",  ".ts",  ".vob",  ".weba", ".webm", ".wma",  ".wmv", ".wv"};
 
 Sndfile opened(const std::function<SNDFILE*()>& open) {
   static std::mutex mutex;  // the reason for a failure to open is a global of libsndfile
