@@ -83,6 +83,8 @@ void run_offline(Job& job, const Settings& settings) {
     job.warnings.emplace_back("told the speakers apart by their places, learned from the recording");
   }
   note_result(job, result, settings);
+  note_speaker_limit(job, result.timeline, options.spatial.speakers.has_value());
+  note_voice_scores(job, result.voice_scores);
   Json json{{"recording", job.file.name}};
   json.update(job.facts);
   json["turns"] = Json::array();
@@ -129,6 +131,9 @@ int run(CLI::App& app, int argc, char** argv) {
       ->check(CLI::IsMember({"rttm", "json"}));
   app.add_flag("--merge-channels", batch.merge_channels,
                "The files named are the channels of one recording, and each folder holds those of another");
+  add_speaker_range_flags(app, settings.options.range, {"--speakers", "--seats", "--online"});
+  app.add_flag("--fast", settings.options.fast,
+               "By voice: use the smaller speech detector, and fewer embeddings");
   VoiceFlags voices(app);
   app.get_option("--voice")->excludes("--online");
   app.parse(argc, argv);
@@ -142,11 +147,11 @@ int run(CLI::App& app, int argc, char** argv) {
   settings.json = format.empty() ? batch.output.ends_with(".json") : format == "json";
   batch.text_extension = settings.json ? ".json" : ".rttm";
   voices.note_inputs(batch);
-  as_usage([&] { return settings.options.spatial.checked(); });
   if (!array.empty()) dictionary = array_named(batch.other_inputs.emplace_back(array));
   if (!dictionary_file.empty())
     dictionary =
         as_usage([&] { return diarize::Dictionary::read(batch.other_inputs.emplace_back(dictionary_file)); });
+  as_usage([&] { settings.options.check(); });
   const std::vector<PlannedFile> plan = plan_batch(batch);
   settings.options.model = voices.model();
   settings.options.known = voices.known(settings.options.model);

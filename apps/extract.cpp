@@ -68,34 +68,39 @@ Timeline timeline_for(const Job& job, const std::map<std::string, Timeline>& rec
   return found->second;
 }
 
-int extract_everyone(BatchOptions& batch, const std::string& rttm, std::optional<int> speakers,
-                     const VoiceFlags& flags, bool fast) {
+int extract_everyone(BatchOptions& batch, const std::string& rttm, extract::ConversationOptions options,
+                     const VoiceFlags& flags) {
+  as_usage([&] { return options.range.checked(options.speakers); });
   batch.text_extension = ".rttm";
   batch.writes_tracks = true;
   if (!rttm.empty()) batch.other_inputs.push_back(rttm);
   const std::vector<PlannedFile> plan = plan_batch(batch);
   const auto recordings =
       rttm.empty() ? std::map<std::string, Timeline>() : as_usage([&] { return read_rttm(rttm); });
-  const extract::Model model = flags.model().value_or(extract::Model());
+  const extract::Model& model = options.model = flags.model().value_or(options.model);
   const extract::Voices known = flags.known(model);
   return run_batch(batch, plan, [&](Job& job) {
     job.read_options.spool_pipe = true;
     MergedSource reader = job.open();
-    Timeline timeline = rttm.empty() ? extract::find_speakers(reader, {speakers, model, job.threads},
-                                                              stage(job.progress, 0, 0.3))
+    extract::ConversationOptions own = options;
+    own.threads = job.threads;
+    Timeline timeline = rttm.empty() ? extract::find_speakers(reader, own, stage(job.progress, 0, 0.3))
                                      : timeline_for(job, recordings, plan.size() == 1 && batch.shards == 1);
     const extract::Voices voices =
         extract::estimate_voices(reader, timeline, model, stage(job.progress, 0.3, 0.4), job.threads);
     Timeline named = timeline;
-    rename_speakers(named, extract::name_speakers(timeline, voices, known));
+    const auto names = extract::name_speakers(timeline, voices, known);
+    rename_speakers(named, names);
     if (timeline.empty()) job.warnings.emplace_back("nobody speaks in it, so it has no tracks");
     job.facts["speakers"] = speakers_of(named);
+    note_speaker_limit(job, timeline, options.speakers || !rttm.empty());
+    note_voice_scores(job, extract::score_voices(voices, known, names));
     job.timeline = named;
-    write_tracks(job, reader, named, to_rttm(named, job.file.name), batch.audio_extension,
-                 [&](const TrackSink& sink) {
-                   extract::separate(reader, timeline, voices, sink, {.threads = job.threads, .fast = fast},
-                                     stage(job.progress, 0.4, 1));
-                 });
+    write_tracks(
+        job, reader, named, to_rttm(named, job.file.name), batch.audio_extension, [&](const TrackSink& sink) {
+          extract::separate(reader, timeline, voices, sink, {.threads = job.threads, .fast = options.fast},
+                            stage(job.progress, 0.4, 1));
+        });
   });
 }
 
@@ -103,7 +108,7 @@ int run(CLI::App& app, int argc, char** argv) {
   BatchOptions batch;
   EnrolmentFlags enrolment;
   std::string rttm;
-  std::optional<int> speakers;
+  extract::ConversationOptions options;
   add_batch_flags(app, batch);
   auto* enroll = app.add_option("--enroll", enrolment.files,
                                 "A recording or profile of the one wanted voice; repeat it for more")
@@ -118,10 +123,11 @@ int run(CLI::App& app, int argc, char** argv) {
       ->type_name("FILE");
   auto* timeline =
       app.add_option("--rttm", rttm, "Take the timeline and its names from this file")->type_name("FILE");
-  auto* count = app.add_option("--speakers", speakers, "How many people there are [counted]")
+  auto* count = app.add_option("--speakers", options.speakers, "How many people there are [counted]")
                     ->check(CLI::Range(1, extract::kMaxSpeakersFound));
-  bool fast = false;
-  app.add_flag("--fast", fast, "Stop after the first of three passes");
+  add_speaker_range_flags(app, options.range, {"--speakers", "--rttm", "--enroll", "--enroll-range"});
+  app.add_flag("--fast", options.fast,
+               "Stop after the first of three passes, and find the speakers the fast way");
   VoiceFlags voices(app);
   for (CLI::Option* for_everyone : {timeline, count, app.get_option("--voice")})
     for_everyone->excludes(enroll)->excludes(range);
@@ -130,9 +136,9 @@ int run(CLI::App& app, int argc, char** argv) {
 
   voices.note_inputs(batch);
   if (!enrolment.files.empty() || !enrolment.range.empty())
-    return extract_enrolled(batch, enrolment, voices, fast);
+    return extract_enrolled(batch, enrolment, voices, options.fast);
   if (!enrolment.profile.empty()) throw UsageError("--save-profile needs --enroll or --enroll-range");
-  return extract_everyone(batch, rttm, speakers, voices, fast);
+  return extract_everyone(batch, rttm, options, voices);
 }
 
 }  // namespace

@@ -6,7 +6,7 @@ install(DIRECTORY include/earshot TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(EARSHOT_TOOLS)
-  install(TARGETS earshot-enhance earshot-diarize earshot-extract earshot-calibrate earshot-score earshot-simulate)
+  install(TARGETS earshot-enhance earshot-diarize earshot-embed earshot-extract earshot-calibrate earshot-score earshot-simulate)
 endif()
 
 set(requires Requires)

@@ -42,7 +42,7 @@ if(EARSHOT_SANITIZE)
   target_compile_definitions(tool-tests PRIVATE EARSHOT_SANITIZED)
 endif()
 add_dependencies(tool-tests
-  earshot-enhance earshot-diarize earshot-extract earshot-calibrate earshot-score earshot-simulate earshot-demo)
+  earshot-enhance earshot-diarize earshot-embed earshot-extract earshot-calibrate earshot-score earshot-simulate earshot-demo)
 
 # All that runs on several threads, so that the thread sanitizer needs no other program.
 earshot_test(thread-tests SOURCES apps/threads_test.cpp core/parallel_test.cpp LIBRARIES earshot_apps earshot::enhance)

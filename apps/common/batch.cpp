@@ -55,9 +55,11 @@ void tell(const Job& job, const std::string& status, const BatchOptions& options
   } else if (!options.quiet) {
     for (const std::string& warning : job.warnings) console.message(prefix + warning);
   }
+  if (!options.json && status == "done" && !job.answer.empty())
+    console.result(job.answer + ' ' + printable(job.file.input));
   if (!options.json) return;
   Json line{{"input", job.file.input.string()}, {"status", status}};
-  if (status != "failed") line["output"] = job.file.output.string();
+  if (status != "failed" && !job.file.output.empty()) line["output"] = job.file.output.string();
   line.update(job.facts);
   console.result(to_text(line));
 }

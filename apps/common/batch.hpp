@@ -21,6 +21,7 @@ struct Job {
   Progress progress;
   Json facts = Json::object();        ///< For the input's line under --json.
   std::vector<std::string> warnings;  ///< For standard error.
+  std::string answer;  ///< For standard output, before the input's name, unless --json is given.
 
   // For the report:
   std::vector<std::pair<std::string, std::filesystem::path>> tracks;

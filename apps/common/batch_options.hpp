@@ -42,6 +42,8 @@ struct BatchOptions {
   std::vector<std::string> other_inputs;
   /// A file that the tool writes besides its results. With one, there need be no input.
   std::string other_output;
+  /// Whether the tool has something to print, so that it needs no `output`.
+  bool prints = false;
   /// The page to write about the results, if any.
   std::string report;
   /// Whether the files named are one recording, and each folder's files another.

@@ -7,6 +7,11 @@
 
 namespace earshot::apps {
 
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
+  return text;
+}
+
 Console::Console(std::size_t files, bool wants_bar)
     : files_(files), has_bar_(wants_bar && isatty(STDERR_FILENO) == 1) {}
 
@@ -17,11 +22,10 @@ void Console::clear_bar() {
   shown_percent_ = -1;
 }
 
-void Console::message(std::string line) {
-  std::ranges::replace_if(line, [](unsigned char letter) { return letter < ' '; }, '?');
+void Console::message(const std::string& line) {
   const std::scoped_lock lock(mutex_);
   clear_bar();
-  std::cerr << line + '\n';
+  std::cerr << printable(line) + '\n';
 }
 
 void Console::result(const std::string& line) {

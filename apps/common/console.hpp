@@ -5,6 +5,9 @@
 
 namespace earshot::apps {
 
+/// Control characters, which a file's name may hold, become `?`.
+std::string printable(std::string text);
+
 /// Keeps the lines of several threads apart, with a progress bar below them on a terminal.
 class Console {
  public:
@@ -13,8 +16,8 @@ class Console {
   Console& operator=(const Console&) = delete;
   ~Console();
 
-  /// A line on standard error. Control characters, which a file's name may hold, become `?`.
-  void message(std::string line);
+  /// A `printable` line on standard error.
+  void message(const std::string& line);
   /// A line on standard output.
   void result(const std::string& line);
   /// Notes that this much more of one file is done.

@@ -97,7 +97,7 @@ void refuse_clashes(std::vector<PlannedFile>& files, const BatchOptions& options
   std::set<fs::path> input_folders;
   for (const fs::path& input : inputs) input_folders.insert(input.parent_path());
   std::erase_if(files, [&](const PlannedFile& file) {
-    if (file.output == "-" || !file.refusal.empty()) return false;
+    if (file.output.empty() || file.output == "-" || !file.refusal.empty()) return false;
     refuse_if_input(file.output);
     if (options.writes_tracks && input_folders.contains(identity(track_folder(file.output)))) {
       throw UsageError(track_folder(file.output).string() + " holds an input, so no tracks may go there");
@@ -118,10 +118,14 @@ std::vector<PlannedFile> plan_batch(const BatchOptions& options) {
   std::vector<PlannedFile> files = find_inputs(options);
   if (files.empty() && options.other_output.empty())
     throw UsageError("no input; name files or folders, or give a --list of them; see --help");
-  if (!files.empty() && options.output.empty())
+  if (!files.empty() && options.output.empty() && !options.prints)
     throw UsageError("no output; name a file or a folder with -o");
 
-  if (!files.empty()) place(files, options);
+  if (options.output.empty()) {
+    for (PlannedFile& file : files) file.output.clear();
+  } else if (!files.empty()) {
+    place(files, options);
+  }
   refuse_clashes(files, options);
   refuse_audio_names(files, options);
   std::vector<PlannedFile> shard;

@@ -5,7 +5,26 @@
 
 namespace earshot::apps {
 
-VoiceFlags::VoiceFlags(CLI::App& app) {
+SpeakerModelFlag::SpeakerModelFlag(CLI::App& app) {
+  app.add_option("--speaker-model", file_,
+                 "CAM++, or a result of earshot-train speaker, to tell voices apart")
+      ->type_name("FILE");
+  app.set_version_flag("--version",
+                       app.version() + "\nspeech detection: " +
+                           (speaker::has_segmentation_model()
+                                ? "pyannote segmentation-3.0"
+                                : "only that of --fast; it was built without the segmentation model"));
+}
+
+void SpeakerModelFlag::note_input(BatchOptions& batch) const {
+  if (!file_.empty()) batch.other_inputs.push_back(file_);
+}
+
+std::optional<speaker::Model> SpeakerModelFlag::model() const {
+  return file_.empty() ? std::nullopt : std::optional(speaker::Model(file_));
+}
+
+VoiceFlags::VoiceFlags(CLI::App& app) : speaker_model_(app) {
   app.add_option("--voice", voices_,
                  "Give this name to whoever sounds like this recording or profile; repeat it for more")
       ->allow_extra_args(false)
@@ -17,6 +36,7 @@ VoiceFlags::VoiceFlags(CLI::App& app) {
 }
 
 void VoiceFlags::note_inputs(BatchOptions& batch) {
+  speaker_model_.note_input(batch);
   if (!model_file_.empty()) batch.other_inputs.push_back(model_file_);
   for (const std::string& voice : voices_) {
     const std::size_t mark = voice.find('=');
@@ -28,7 +48,10 @@ void VoiceFlags::note_inputs(BatchOptions& batch) {
 }
 
 std::optional<extract::Model> VoiceFlags::model() const {
-  return model_file_.empty() ? std::nullopt : std::optional(extract::Model(model_file_));
+  const std::optional<speaker::Model> speaker_model = speaker_model_.model();
+  if (model_file_.empty() && !speaker_model) return {};
+  const extract::Model model = model_file_.empty() ? extract::Model() : extract::Model(model_file_);
+  return speaker_model ? model.with(*speaker_model) : model;
 }
 
 extract::Voices VoiceFlags::known(const std::optional<extract::Model>& model) const {
@@ -42,6 +65,29 @@ extract::Voices VoiceFlags::known(const std::optional<extract::Model>& model) co
                    }));
   }
   return voices;
+}
+
+void add_speaker_range_flags(CLI::App& app, extract::SpeakerRange& range,
+                             const std::vector<std::string>& others) {
+  for (CLI::Option* bound :
+       {app.add_option("--min-speakers", range.least, "There are at least this many people"),
+        app.add_option("--max-speakers", range.most, "There are at most this many people")}) {
+    for (const std::string& other : others) bound->excludes(other);
+  }
+}
+
+void note_speaker_limit(Job& job, const Timeline& timeline, bool count_is_given) {
+  if (count_is_given || std::ssize(speakers_of(timeline)) < extract::kMaxSpeakersFound) return;
+  job.warnings.push_back("found " + std::to_string(extract::kMaxSpeakersFound) +
+                         " speakers, which is the limit; if there are more, some share a label");
+  job.facts["at_speaker_limit"] = true;
+}
+
+void note_voice_scores(Job& job, const extract::VoiceScores& scores) {
+  for (const auto& [speaker, of_speaker] : scores) {
+    for (const auto& [name, probability] : of_speaker)
+      job.facts["voice_scores"][speaker][name] = rounded(probability);
+  }
 }
 
 }  // namespace earshot::apps

@@ -2,26 +2,54 @@
 
 #include <CLI/CLI.hpp>
 
-#include "common/batch_options.hpp"
+#include "common/batch.hpp"
 #include "earshot/extract/conversation.hpp"
 
 namespace earshot::apps {
 
-/// The flags `--model` and `--voice`.
+/// The flag `--speaker-model`. It also makes `--version` say which speech detector the build has.
+class SpeakerModelFlag {
+ public:
+  explicit SpeakerModelFlag(CLI::App& app);
+
+  /// After parsing: adds its file to those that no result may replace.
+  void note_input(BatchOptions& batch) const;
+  /// Empty unless it was given.
+  [[nodiscard]] std::optional<speaker::Model> model() const;
+
+ private:
+  std::string file_;
+};
+
+/// The flags `--model`, `--speaker-model` and `--voice`.
 class VoiceFlags {
  public:
   explicit VoiceFlags(CLI::App& app);
 
   /// After parsing: checks the flags, and adds their files to those that no result may replace.
   void note_inputs(BatchOptions& batch);
-  /// Empty for the built-in model, which is loaded only if it is needed.
+  /// Empty for the built-in models, which are loaded only if they are needed.
   [[nodiscard]] std::optional<extract::Model> model() const;
   [[nodiscard]] extract::Voices known(const std::optional<extract::Model>& model) const;
 
  private:
+  SpeakerModelFlag speaker_model_;
   std::string model_file_;
   std::vector<std::string> voices_;
   std::map<std::string, std::vector<std::string>> files_of_;
 };
+
+/// Declares `--min-speakers` and `--max-speakers`, which exclude the flags `others`.
+void add_speaker_range_flags(CLI::App& app, extract::SpeakerRange& range,
+                             const std::vector<std::string>& others);
+
+/// Warns if diarization by voice, left to count, found as many speakers as it can.
+void note_speaker_limit(Job& job, const Timeline& timeline, bool count_is_given);
+
+/// Adds `scores` to the job's facts, unless there are none.
+void note_voice_scores(Job& job, const extract::VoiceScores& scores);
+
+/// To four places.
+inline double rounded(double probability) { return std::round(probability * 1e4) / 1e4; }
 
 }  // namespace earshot::apps

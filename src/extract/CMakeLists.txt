@@ -1,5 +1,5 @@
 earshot_module(extract USES core nn speaker SOURCES
-  extractor.cpp features.cpp find_speakers.cpp identify_turns.cpp model.cpp turn_embeddings.cpp
+  extractor.cpp features.cpp find_speakers.cpp identify_turns.cpp model.cpp
   enrolment/enrolment.cpp enrolment/references.cpp enrolment/voice.cpp
   networks/architecture.cpp networks/cue.cpp networks/patches.cpp
   separation/clip.cpp separation/contest.cpp separation/masking.cpp separation/masks.cpp separation/tracks.cpp

@@ -17,7 +17,7 @@ constexpr double kMinConversationS = 30;
 constexpr double kMaxOverlapShare = 0.42;
 
 /// A speaker who is this nearly as like the enrolment as the best one is the same person.
-constexpr float kSameVoiceMargin = 0.15F;
+constexpr float kSameVoiceShare = 0.8F;
 
 TrackSink only_track(const AudioSink& sink) {
   return [&sink](std::size_t /*track*/, std::span<const float> samples) { sink(samples); };
@@ -52,17 +52,18 @@ bool is_conversation(const Timeline& timeline) {
 bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const AudioSink& sink,
                                const Options& options, const Progress& progress) {
   const Model& model = voice.impl().model;
-  Timeline timeline =
-      find_speakers(mixture, {.model = model, .threads = options.threads}, stage(progress, 0, 0.3));
+  Timeline timeline = find_speakers(
+      mixture, {.model = model, .threads = options.threads, .fast = options.fast}, stage(progress, 0, 0.3));
   if (!is_conversation(timeline)) return false;
   const Voices voices = estimate_voices(mixture, timeline, model, stage(progress, 0.3, 0.4), options.threads);
   const auto matches = name_speakers(timeline, voices, {{"wanted", voice}});
   if (matches.empty()) return false;
   // One person may have been taken for two, and none of their speech may be lost.
   const std::string& best = matches.begin()->first;
-  const float least = std::max(voice.similarity(voices.at(best)) - kSameVoiceMargin, kSamePersonSimilarity);
+  const float least = kSameVoiceShare * voice.similarity(voices.at(best));
   for (const auto& [name, heard] : voices) {
-    if (voice.similarity(heard) >= least) rename_speakers(timeline, {{name, best}});
+    if (voice.similarity(heard) >= least && voice.same_speaker_probability(heard) > 0.5)
+      rename_speakers(timeline, {{name, best}});
   }
   std::vector<std::string> speakers = speakers_of(timeline);
   std::iter_swap(speakers.begin(), std::ranges::find(speakers, best));

@@ -4,20 +4,20 @@
 #include "core/checked_speakers.hpp"
 #include "core/parallel/denormals.hpp"
 #include "earshot/extract/conversation.hpp"
-#include "extract/model.hpp"
-#include "extract/turn_embeddings.hpp"
-#include "speaker/clustering/clustering.hpp"
+#include "speaker/embedding/turn_embeddings.hpp"
+#include "speaker/model.hpp"
 
 namespace earshot::extract {
 namespace {
 
 /// A seat is split, or two are joined, only on this much speech from each side.
 constexpr float kMinEvidenceS = 5;
-constexpr float kOtherPersonSimilarity = 0.5F;
-constexpr float kMovedPersonSimilarity = 0.8F;
-/// Seats that take turns more often than this are two people who sound alike, short of this cosine.
+/// Place is evidence too, so the voices' log-odds of one person must be this far from even.
+constexpr float kOtherPersonLogOdds = -2.5F;
+constexpr float kMovedPersonLogOdds = 0.5F;
+/// Seats that take turns more often than this are two people who sound alike, short of these log-odds.
 constexpr int kMaxMoves = 2;
-constexpr float kCertainCosine = 0.9F;
+constexpr float kCertainLogOdds = 2;
 
 /// Turns that are taken for one person's.
 struct Group {
@@ -32,10 +32,11 @@ struct Group {
   }
 };
 
-std::optional<float> similarity_of(const Group& first, const Group& second) {
+std::optional<float> log_odds_of(const Group& first, const Group& second,
+                                 const speaker::Calibration& calibration) {
   if (std::min(first.seconds, second.seconds) < kMinEvidenceS) return {};
-  return speaker::similarity_without_chance(first.sum.normalized().dot(second.sum.normalized()),
-                                            first.seconds, second.seconds);
+  return calibration.clustering_log_odds(first.sum.normalized().dot(second.sum.normalized()), first.seconds,
+                                         second.seconds);
 }
 
 /// Two-means, from the turn that is least like the whole. A turn that was not heard goes with the one before
@@ -75,17 +76,17 @@ int changes_between(const Group& first, const Group& second, const Timeline& tim
 }
 
 /// Joins the two groups that are most surely one person, if any are.
-bool join_one_pair(std::vector<Group>& groups, const Matrix& embeddings, const Timeline& timeline) {
+bool join_one_pair(std::vector<Group>& groups, const Matrix& embeddings, const Timeline& timeline,
+                   const speaker::Calibration& calibration) {
   std::optional<std::pair<std::size_t, std::size_t>> pair;
-  float best = kMovedPersonSimilarity;
+  float best = kMovedPersonLogOdds;
   for (std::size_t second = 0; second < groups.size(); ++second) {
     for (std::size_t first = 0; first < second; ++first) {
-      const float similarity = similarity_of(groups[first], groups[second]).value_or(0);
-      if (similarity < best) continue;
-      const bool is_certain =
-          groups[first].sum.normalized().dot(groups[second].sum.normalized()) >= kCertainCosine;
-      if (!is_certain && changes_between(groups[first], groups[second], timeline) > kMaxMoves) continue;
-      best = similarity;
+      const float log_odds = log_odds_of(groups[first], groups[second], calibration).value_or(0);
+      if (log_odds < best) continue;
+      if (log_odds < kCertainLogOdds && changes_between(groups[first], groups[second], timeline) > kMaxMoves)
+        continue;
+      best = log_odds;
       pair = {first, second};
     }
   }
@@ -101,19 +102,20 @@ std::vector<int> identify_turns(AudioSource& recording, const Timeline& timeline
                                 const Progress& progress, int threads) {
   const FlushDenormals flush;
   const std::vector<std::string> seats = checked_speakers(timeline);
-  const Matrix embeddings = embed_turns(recording, timeline, model, progress, threads);
+  const speaker::Model::Impl& voices = model.speaker_model().impl();
+  const Matrix embeddings = embed_turns(recording, timeline, voices.encoder(), threads, progress);
   std::vector<Group> groups(seats.size());
   for (Eigen::Index turn = 0; turn < std::ssize(timeline); ++turn)
     groups[std::ranges::find(seats, timeline[turn].speaker) - seats.begin()].add(turn, embeddings);
   for (std::size_t index = 0; index < groups.size(); ++index) {
     while (groups[index].seconds >= 2 * kMinEvidenceS && std::ssize(groups) < kMaxTracks) {
       auto [kept, other] = halves_of(groups[index], embeddings);
-      if (similarity_of(kept, other).value_or(1) > kOtherPersonSimilarity) break;
+      if (log_odds_of(kept, other, voices.calibration).value_or(0) > kOtherPersonLogOdds) break;
       groups[index] = std::move(kept);
       groups.push_back(std::move(other));
     }
   }
-  while (join_one_pair(groups, embeddings, timeline)) {
+  while (join_one_pair(groups, embeddings, timeline, voices.calibration)) {
   }
   std::vector<int> people(timeline.size());
   for (std::size_t person = 0; person < groups.size(); ++person) {

@@ -15,9 +15,6 @@ namespace earshot::extract {
 /// The bands up to 3.8 kHz.
 inline constexpr int kTelephoneBands = 202;
 
-/// Above this, two voices are taken for one person.
-inline constexpr float kSamePersonSimilarity = 0.5F;
-
 /// Throws past `kMaxEnrolmentS`.
 void check_enrolment_length(double seconds);
 
@@ -29,8 +26,9 @@ struct MaskNetworks {
 };
 
 struct Model::Impl {
-  explicit Impl(nn::WeightFile file);
+  explicit Impl(nn::WeightFile file, std::size_t hash = 0);
 
+  std::size_t fingerprint;  ///< A hash of its file, or 0 if it is built in.
   ExtractorShape shape;
   int embedding_size;
   speaker::SpeakerEncoder<nn::EigenBackend> encoder;
@@ -47,12 +45,13 @@ struct Cues {
 };
 
 struct Voice::Impl {
-  /// From the `band_powers` of an enrolment.
-  Impl(Model of_model, const Matrix& powers);
+  /// From the `band_powers` of an enrolment, and its speech at `kRateHz`.
+  Impl(Model of_model, const Matrix& powers, std::vector<float> speech = {});
 
   Model model;
   Cues whole;
-  Lazy<Cues> narrow;  ///< Of the telephone band, for a mixture that has no more.
+  Lazy<Cues> narrow;                   ///< Of the telephone band, for a mixture that has no more.
+  Lazy<speaker::Embedding> embedding;  ///< Of the speaker model.
 };
 
 }  // namespace earshot::extract

@@ -107,8 +107,10 @@ WeightFile WeightFile::parse(std::string_view bytes) { return decoded(view(bytes
 
 WeightFile WeightFile::view(std::string_view bytes) { return parse_file(bytes, false); }
 
+WeightFile WeightFile::checked(std::string_view bytes) { return decoded(parse_file(bytes, true)); }
+
 WeightFile WeightFile::read(const std::filesystem::path& path) {
-  return naming(path, [&] { return decoded(parse_file(read_file(path), true)); });
+  return naming(path, [&] { return checked(read_file(path)); });
 }
 
 std::string WeightFile::serialize(Precision precision) const {

@@ -23,7 +23,9 @@ struct WeightFile {
   static WeightFile parse(std::string_view bytes);
   /// `parse`, for bytes that outlive the result. Only `take` decodes a tensor, which saves memory.
   static WeightFile view(std::string_view bytes);
-  /// `parse`, for a user's file: it must also match its checksum, if it has one. Errors name the file.
+  /// `parse`, for a user's bytes: they must also match their checksum, if they have one.
+  static WeightFile checked(std::string_view bytes);
+  /// `checked`, of a file. Errors name it.
   static WeightFile read(const std::filesystem::path& path);
   [[nodiscard]] std::string serialize(Precision precision) const;
 

@@ -19,7 +19,8 @@ Diarization by_voice(AudioSource& recording, const Options& options, const Progr
   const auto count =
       spatial.seats_deg.empty() ? spatial.speakers : static_cast<int>(spatial.seats_deg.size());
   Diarization result{
-      .timeline = extract::find_speakers(recording, {count, model_of(options), options.threads}, progress)};
+      .timeline = extract::find_speakers(
+          recording, {count, model_of(options), options.threads, options.range, options.fast}, progress)};
   for (const std::string& name : speakers_of(result.timeline)) result.speakers.push_back({name});
   return result;
 }
@@ -56,7 +57,7 @@ std::optional<Diarization> by_place(AudioSource& recording, const Options& optio
   }
   if (!options.spatial.seats_deg.empty() || options.spatial.method != diarize::Method::kCmm)
     fail("seats and peak picking need an array or a dictionary");
-  if (!has_spatial_information(recording)) return {};
+  if (spatial.speakers > diarize::kMaxSpeakers || !has_spatial_information(recording)) return {};
   const diarize::Dictionary learned =
       diarize::learn_dictionary(recording, {}, stage(progress, 0, 0.6), options.threads);
   if (learned.places() < 2) return {};
@@ -87,22 +88,40 @@ void follow_people(Diarization& result, const std::vector<int>& people) {
   }
 }
 
+Diarization find_people(AudioSource& recording, const Options& options, const Progress& progress) {
+  std::optional<Diarization> placed = by_place(recording, options, stage(progress, 0, 0.8));
+  if (!placed) return by_voice(recording, options, progress);
+  const bool labels_are_given = options.spatial.speakers || !options.spatial.seats_deg.empty() ||
+                                (options.dictionary && options.dictionary->places() > 0);
+  if (labels_are_given || placed->timeline.empty()) return *placed;
+  follow_people(*placed, extract::identify_turns(recording, placed->by_seat, model_of(options),
+                                                 stage(progress, 0.8, 1), options.threads));
+  const int count = static_cast<int>(placed->speakers.size());
+  Options bounded = options;
+  bounded.spatial.speakers = std::clamp(count, options.range.least, options.range.most);
+  if (bounded.spatial.speakers == count) return *placed;
+  return find_people(recording, bounded, stage(progress, 1, 1));
+}
+
 }  // namespace
 
+void Options::check() const {
+  diarize::Options by_place = spatial;
+  // Voices tell more people apart than places do.
+  if (!dictionary && spatial.seats_deg.empty()) by_place.speakers.reset();
+  static_cast<void>(by_place.checked());
+  static_cast<void>(range.checked(spatial.speakers));
+}
+
 Diarization diarize(AudioSource& recording, const Options& options, const Progress& progress) {
-  const diarize::Options spatial = options.spatial.checked();
-  std::optional<Diarization> placed = by_place(recording, options, stage(progress, 0, 0.7));
-  Diarization result = placed ? std::move(*placed) : by_voice(recording, options, stage(progress, 0, 0.9));
-  const bool labels_are_given = spatial.speakers || !spatial.seats_deg.empty() ||
-                                (options.dictionary && options.dictionary->places() > 0);
-  if (result.cue != Cue::kVoice && !labels_are_given && !result.timeline.empty())
-    follow_people(result, extract::identify_turns(recording, result.by_seat, model_of(options),
-                                                  stage(progress, 0.7, 0.9), options.threads));
+  options.check();
+  Diarization result = find_people(recording, options, stage(progress, 0, 0.9));
   if (options.known.empty()) return result;
 
   const extract::Voices heard = extract::estimate_voices(recording, result.timeline, model_of(options),
                                                          stage(progress, 0.9, 1), options.threads);
   const auto names = extract::name_speakers(result.timeline, heard, options.known);
+  result.voice_scores = extract::score_voices(heard, options.known, names);
   rename_speakers(result.timeline, names);
   for (diarize::Speaker& speaker : result.speakers) {
     if (names.contains(speaker.name)) speaker.name = names.at(speaker.name);
@@ -116,7 +135,7 @@ void separate(AudioSource& recording, const Diarization& diarization, const Trac
   if (diarization.cue == Cue::kVoice) {
     const extract::Voices voices = extract::estimate_voices(recording, timeline, model_of(options),
                                                             stage(progress, 0, 0.1), options.threads);
-    extract::separate(recording, timeline, voices, sink, {.threads = options.threads},
+    extract::separate(recording, timeline, voices, sink, {.threads = options.threads, .fast = options.fast},
                       stage(progress, 0.1, 1));
     return;
   }

@@ -33,6 +33,12 @@ TrunkShape in_whole_heads(TrunkShape shape) {
 
 }  // namespace
 
+bool serves_as_speaker_model(const nn::WeightFile& file) {
+  if (!file.metadata.contains("format")) return false;
+  const std::string& format = file.text("format");
+  return (format == kEncoderFormat || format == kExtractorFormat) && file.text("version") == "1";
+}
+
 ActivityShape ActivityShape::read(const nn::WeightFile& file) {
   file.expect_format(kActivityFormat, kModelVersion);
   return read_sizes(file, kActivitySizes);

@@ -9,7 +9,12 @@ namespace earshot::speaker {
 inline constexpr int kModelVersion = 1;
 inline constexpr const char* kEncoderFormat = "earshot-speaker-encoder";
 inline constexpr const char* kSpeakerModelFormat = "earshot-speaker-model";
+inline constexpr const char* kExtractorFormat = "earshot-extractor";
 inline constexpr const char* kActivityFormat = "earshot-activity";
+
+/// Whether `file` is a steering encoder or an extractor of version 1, whose encoder also tells speakers
+/// apart.
+bool serves_as_speaker_model(const nn::WeightFile& file);
 
 struct ActivityShape {
   static constexpr int kBlocks = 5;  ///< In each stack. Their dilations double from 1.

@@ -18,6 +18,8 @@ if(peers_FOUND)
 endif()
 
 if(EARSHOT_LIBTORCH)
+  earshot_program(speaker-calibration speaker_calibration.cpp)
+  target_link_libraries(speaker-calibration PRIVATE earshot::train earshot::speaker earshot::nn)
   earshot_program(extractor-peers extractor_peers.cpp)
   target_link_libraries(extractor-peers PRIVATE earshot::train earshot::extract earshot::nn earshot_libtorch benchmark::benchmark_main)
 endif()

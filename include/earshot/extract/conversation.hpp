@@ -13,17 +13,29 @@
 
 namespace earshot::extract {
 
-inline constexpr int kMaxSpeakersFound = 12;
+inline constexpr int kMaxSpeakersFound = 32;
+
+/// How many people there may be.
+struct SpeakerRange {
+  int least = 1;
+  int most = kMaxSpeakersFound;
+
+  /// The range, or just `speakers` if that is given. Throws if the numbers are out of order or of range.
+  [[nodiscard]] SpeakerRange checked(std::optional<int> speakers = {}) const;
+};
 
 struct ConversationOptions {
   /// How many people there are, up to `kMaxSpeakersFound`. By default they are counted.
   std::optional<int> speakers;
   Model model;
   int threads = 1;
+  /// Bounds the count. If as many as `kMaxSpeakersFound` are found, there may have been more.
+  SpeakerRange range;
+  bool fast = false;  ///< Uses the fast detector, and embeds half as many windows.
 };
 
-/// Tells who spoke when by the voices alone. The speakers are "speaker1" and so on, in the order of their
-/// first turns.
+/// Tells who spoke when by the voices alone: it detects speech, embeds it, clusters the embeddings and
+/// resegments. The speakers are "speaker1" and so on, in the order of their first turns.
 Timeline find_speakers(AudioSource& recording, const ConversationOptions& options = {},
                        const Progress& progress = {});
 
@@ -34,8 +46,15 @@ using Voices = std::map<std::string, Voice>;
 Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const Model& model = {},
                        const Progress& progress = {}, int threads = 1);
 
-/// New names, for `rename_speakers`: each `known` person's, for the `heard` speaker who sounds most like
-/// them, if any does. Another speaker of `timeline` who had that name gets a number after it.
+/// For each `heard` speaker, under their new name if `names` has one: the probability that they are each
+/// `known` person.
+using VoiceScores = std::map<std::string, std::map<std::string, double>>;
+VoiceScores score_voices(const Voices& heard, const Voices& known,
+                         const std::map<std::string, std::string>& names = {});
+
+/// New names, for `rename_speakers`: each `known` person's, for the `heard` speaker who is likeliest
+/// to be them, if that is likelier than not. Another speaker of `timeline` who had that name gets a number
+/// after it.
 std::map<std::string, std::string> name_speakers(const Timeline& timeline, const Voices& heard,
                                                  const Voices& known);
 

@@ -5,19 +5,29 @@
 #include <span>
 
 #include "earshot/core/audio_source.hpp"
+#include "earshot/speaker/embedding.hpp"
 
 namespace earshot::extract {
 
 inline constexpr double kMinEnrolmentS = 0.5;
 inline constexpr double kMaxEnrolmentS = 600;
 
-/// A trained speaker encoder and extractor. It is immutable; copies share the weights, between threads too.
+/// A trained extractor, and the speaker model that tells voices apart for it. It is immutable; copies share
+/// the weights, between threads too.
 class Model {
  public:
   /// The weights that are compiled in.
   Model();
-  /// A result of `earshot-train extractor`. Throws the cause if the file is anything else.
+  /// A result of `earshot-train extractor`. Throws the cause if the file is anything else. A file of format
+  /// version 1 is the speaker model too.
   explicit Model(const std::filesystem::path& path);
+
+  /// The same extractor with another speaker model.
+  [[nodiscard]] Model with(speaker::Model speaker_model) const;
+  [[nodiscard]] const speaker::Model& speaker_model() const { return speaker_model_; }
+
+  /// Whether both have the same weights.
+  bool operator==(const Model& other) const;
 
   struct Impl;
 
@@ -25,6 +35,7 @@ class Model {
 
  private:
   std::shared_ptr<const Impl> impl_;
+  speaker::Model speaker_model_;
 };
 
 /// One person's voice, as a model knows it. It is immutable; copies share their data, between threads too.
@@ -37,6 +48,8 @@ class Voice {
 
   /// The cosine between the embeddings of two voices of one model: up to 1, and higher for one person.
   [[nodiscard]] float similarity(const Voice& other) const;
+  /// As `speaker::same_speaker_probability`.
+  [[nodiscard]] double same_speaker_probability(const Voice& other) const;
 
   struct Impl;
 
@@ -48,7 +61,7 @@ class Voice {
 
 struct Options {
   int threads = 1;    ///< For one long recording. The result does not depend on it.
-  bool fast = false;  ///< Stops after the first of three passes.
+  bool fast = false;  ///< Stops after the first of three passes, and diarizes the fast way.
 };
 
 /// Passes `voice` alone to `sink`: one channel, with the rate, length, alignment and level that it has in

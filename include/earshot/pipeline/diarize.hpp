@@ -19,9 +19,14 @@ struct Options {
   diarize::Options spatial;
   /// Speakers who sound like these people get their names.
   extract::Voices known;
-  /// The model of the `known` voices.
+  /// The model that tells voices apart, and that of the `known` ones.
   std::optional<extract::Model> model;
   int threads = 1;  ///< For every stage, in place of that of `spatial`. The result does not depend on it.
+  extract::SpeakerRange range;  ///< Bounds a count that is not given, for all cues.
+  bool fast = false;            ///< As in `extract::ConversationOptions` and `extract::Options`.
+
+  /// Throws if a number is out of range.
+  void check() const;
 };
 
 struct Diarization {
@@ -31,6 +36,7 @@ struct Diarization {
   std::vector<diarize::Speaker> speakers;
   /// The same turns, labelled by seat. Empty for `Cue::kVoice`.
   Timeline by_seat;
+  extract::VoiceScores voice_scores;  ///< Of the speakers against the `known` voices.
 };
 
 /// Tells who spoke when, with the diarizer that suits the recording. Unless the seats, the count or the names

@@ -107,19 +107,28 @@ Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const M
   return voices;
 }
 
+VoiceScores score_voices(const Voices& heard, const Voices& known,
+                         const std::map<std::string, std::string>& names) {
+  VoiceScores scores;
+  for (const auto& [speaker, voice] : heard) {
+    const std::string& label = names.contains(speaker) ? names.at(speaker) : speaker;
+    for (const auto& [name, known_voice] : known)
+      scores[label][name] = voice.same_speaker_probability(known_voice);
+  }
+  return scores;
+}
+
 std::map<std::string, std::string> name_speakers(const Timeline& timeline, const Voices& heard,
                                                  const Voices& known) {
-  std::vector<std::tuple<float, std::string, std::string>> pairs;
-  for (const auto& [speaker, voice] : heard) {
-    for (const auto& [name, known_voice] : known)
-      pairs.emplace_back(voice.similarity(known_voice), speaker, name);
+  std::vector<std::tuple<double, std::string, std::string>> pairs;
+  for (const auto& [speaker, scores] : score_voices(heard, known)) {
+    for (const auto& [name, probability] : scores) pairs.emplace_back(probability, speaker, name);
   }
   std::ranges::sort(pairs, std::greater());
   std::map<std::string, std::string> names;
   std::set<std::string> used;
-  for (const auto& [similarity, speaker, name] : pairs) {
-    if (similarity >= kSamePersonSimilarity && !names.contains(speaker) && used.insert(name).second)
-      names[speaker] = name;
+  for (const auto& [probability, speaker, name] : pairs) {
+    if (probability > 0.5 && !names.contains(speaker) && used.insert(name).second) names[speaker] = name;
   }
   const std::vector<std::string> speakers = speakers_of(timeline);
   for (const std::string& speaker : speakers) {

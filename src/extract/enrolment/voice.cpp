@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "core/check.hpp"
 #include "core/dsp/pauses.hpp"
 #include "core/parallel/denormals.hpp"
@@ -39,6 +41,11 @@ Matrix without_overlap(const Matrix& powers) {
   return 2 * std::ssize(kept) > powers.rows() ? Matrix(powers(kept, Eigen::all)) : powers;
 }
 
+void check_comparable(const Voice::Impl& first, const Voice::Impl& second) {
+  if (first.model.speaker_model() != second.model.speaker_model())
+    fail("voices of different models cannot be compared");
+}
+
 }  // namespace
 
 Cues Cues::of(const Matrix& powers, const Model::Impl& model) {
@@ -49,12 +56,15 @@ Cues Cues::of(const Matrix& powers, const Model::Impl& model) {
   return {model.encoder(features), Reference(reference)};
 }
 
-Voice::Impl::Impl(Model of_model, const Matrix& powers)
+Voice::Impl::Impl(Model of_model, const Matrix& powers, std::vector<float> speech)
     : model(std::move(of_model)),
       whole(Cues::of(powers, model.impl())),
       narrow([this, low = Matrix(powers)]() mutable {
         low.rightCols(kBands - kTelephoneBands).setZero();
         return Cues::of(low, model.impl());
+      }),
+      embedding([this, audio = Audio{{kRateHz, 1}, std::move(speech)}] {
+        return speaker::embed(audio, {.model = model.speaker_model(), .fast = true});
       }) {}
 
 void check_enrolment_length(double seconds) {
@@ -64,13 +74,21 @@ void check_enrolment_length(double seconds) {
 
 Voice::Voice(std::span<const Audio> enrolments, const Model& model) {
   const FlushDenormals flush;
-  impl_ = std::make_shared<const Impl>(model, without_overlap(band_powers(speech_of(enrolments))));
+  std::vector<float> speech = speech_of(enrolments);
+  const Matrix powers = without_overlap(band_powers(speech));
+  impl_ = std::make_shared<const Impl>(model, powers, std::move(speech));
 }
 
 float Voice::similarity(const Voice& other) const {
-  if (&impl_->model.impl() != &other.impl_->model.impl())
-    fail("voices of different models cannot be compared");
-  return impl_->whole.embedding.row(0).normalized().dot(other.impl_->whole.embedding.row(0).normalized());
+  check_comparable(*impl_, *other.impl_);
+  const std::vector<float>& values = impl_->embedding->values;
+  return std::inner_product(values.begin(), values.end(), other.impl_->embedding->values.begin(), 0.F);
+}
+
+double Voice::same_speaker_probability(const Voice& other) const {
+  check_comparable(*impl_, *other.impl_);
+  return speaker::same_speaker_probability(*impl_->embedding, *other.impl_->embedding,
+                                           impl_->model.speaker_model());
 }
 
 }  // namespace earshot::extract

@@ -6,8 +6,9 @@
 
 namespace earshot::extract {
 
-inline constexpr int kModelVersion = 1;
-inline constexpr const char* kExtractorFormat = "earshot-extractor";
+/// From version 2 on, the encoder in a file only steers the extractor.
+inline constexpr int kModelVersion = 2;
+using speaker::kExtractorFormat;
 
 enum class FrontEnd : std::uint8_t {
   kStft,      ///< Masks the bands of the core STFT.

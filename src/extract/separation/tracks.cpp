@@ -26,7 +26,7 @@ void separate(AudioSource& recording, const Timeline& timeline, const Voices& vo
               const Options& options, const Progress& progress) {
   const std::vector<std::string> speakers = checked_speakers(timeline);
   for (const auto& entry : voices) {
-    if (&entry.second.impl().model.impl() != &voices.begin()->second.impl().model.impl())
+    if (entry.second.impl().model != voices.begin()->second.impl().model)
       fail("the voices must be of one model");
   }
   write_tracks(recording, {timeline, voices, speakers, speakers.size()}, sink, options, progress);

@@ -1,160 +1,147 @@
 #include "speaker/clustering/clustering.hpp"
 
-#include <algorithm>
-
-#include "speaker/features/band_features.hpp"
+#include <limits>
 
 namespace earshot::speaker {
 namespace {
 
-/// The search starts from more clusters than there can be speakers, made from a sample of the cells.
-constexpr Eigen::Index kFirstClusters = 2 * kMaxSpeakersFound;
-constexpr std::size_t kMaxSample = 600;
-/// Two clusters are one person if their true centres are this alike. Echo and noise make all voices more
-/// alike, so it rises with the mean similarity of the clusters, up to a limit.
-constexpr float kMergeSimilarity = 0.54F;
-constexpr float kMergeRise = 0.35F;
-constexpr float kMaxMergeSimilarity = 0.7F;
+using Eigen::Index;
+using Labels = std::vector<Index>;
 
-/// A cluster with less speech is a cough or a stray word more often than a person.
-constexpr float kMinSpeakerS = 2;
-/// In similarity over one cell. A change is likelier after a pause or an overlap.
-constexpr float kChangeCost = 0.55F;
-constexpr float kChangeCostAfterBreak = 0.15F;
-constexpr float kNarrowShare = 0.65F;
+/// The search starts from a cluster for each so many seconds, and from at most so many.
+constexpr float kSeedS = 2;
+constexpr Index kMaxSeeds = 96;
+constexpr int kSeedIterations = 3;
 
-float seconds_of(const Cell& cell) { return static_cast<float>(cell.steps * kStepS); }
+// Two clusters are merged on the sum of these log-odds and those of the encoder's calibration. They were
+// fitted by logistic regression on conversations of unseen speakers.
 
-struct Clusters {
-  Eigen::MatrixXf sums;  ///< A column of embeddings, weighted by their seconds, for each cluster.
-  Eigen::VectorXf seconds;
+/// Of the segmentation model always hearing one local speaker in both, or never.
+constexpr float kSameLocalSpeaker = 1.0F;
+constexpr float kOtherLocalSpeaker = -3.0F;
+/// The product of seconds on which that counts half.
+constexpr float kLocalEvidence = 10;
+/// Over a second more than the smaller one has: a little speech is a laugh or an aside more often than a
+/// person.
+constexpr float kSmallCluster = 8.5F;
+/// Less speech than this is never a speaker, unless the bounds ask for one.
+constexpr float kMinSpeakerS = 1;
 
-  [[nodiscard]] Eigen::Index size() const { return sums.cols(); }
-
-  void remove(Eigen::Index cluster) {
-    sums.col(cluster) = sums.rightCols<1>();
-    seconds[cluster] = seconds[size() - 1];
-    seconds.conservativeResize(size() - 1);
-    sums.conservativeResize(Eigen::NoChange, size() - 1);
-  }
-
-  void merge(Eigen::Index first, Eigen::Index second) {
-    sums.col(first) += sums.col(second);
-    seconds[first] += seconds[second];
-    remove(second);
-  }
-};
-
-/// Agglomerative clustering with average linkage.
-Clusters first_clusters(const std::vector<Cell>& cells) {
-  const auto count = static_cast<Eigen::Index>(
-      std::clamp(cells.size() / 3, std::min<std::size_t>(cells.size(), kFirstClusters), kMaxSample));
-  Clusters clusters{Eigen::MatrixXf(cells.front().wide.size(), count), Eigen::VectorXf::Ones(count)};
-  for (Eigen::Index i = 0; i < count; ++i) {
-    const auto stretch = std::ranges::subrange(cells.begin() + i * std::ssize(cells) / count,
-                                               cells.begin() + (i + 1) * std::ssize(cells) / count);
-    clusters.sums.col(i) = std::ranges::max_element(stretch, {}, &Cell::wide_steps)->wide;
-  }
-  constexpr float kNever = -2;
-  Eigen::MatrixXf linkage = clusters.sums.transpose() * clusters.sums;
-  linkage.diagonal().setConstant(kNever);
-  while (clusters.size() > kFirstClusters) {
-    const Eigen::Index last = clusters.size() - 1;
-    Eigen::Index first = 0;
-    Eigen::Index second = 0;
-    linkage.topLeftCorner(last + 1, last + 1).colwise().maxCoeff().maxCoeff(&first);
-    linkage.col(first).head(last + 1).maxCoeff(&second);
-    const float share = clusters.seconds[second] / (clusters.seconds[first] + clusters.seconds[second]);
-    linkage.col(first) += share * (linkage.col(second) - linkage.col(first));
-    linkage.row(first) = linkage.col(first).transpose().eval();
-    linkage.col(second) = linkage.col(last);
-    linkage.row(second) = linkage.row(last);
-    linkage.diagonal().setConstant(kNever);
-    clusters.merge(first, second);
-  }
-  return clusters;
-}
-
-/// The Viterbi path through the clusters.
-std::vector<int> assign(const std::vector<Cell>& cells, const Clusters& clusters) {
-  const Eigen::MatrixXf centres = clusters.sums.colwise().normalized().transpose();
-  Eigen::Array<std::int8_t, Eigen::Dynamic, Eigen::Dynamic> came_from(clusters.size(), std::ssize(cells));
-  Eigen::VectorXf scores = Eigen::VectorXf::Zero(clusters.size());
-  Eigen::Index best = 0;
-  std::int64_t previous_end = -1;
-  for (Eigen::Index index = 0; index < std::ssize(cells); ++index) {
-    const Cell& cell = cells[index];
-    const float changed = -(cell.first_step == previous_end ? kChangeCost : kChangeCostAfterBreak);
-    for (Eigen::Index cluster = 0; cluster < clusters.size(); ++cluster) {
-      came_from(cluster, index) = static_cast<std::int8_t>(scores[cluster] < changed ? best : cluster);
-    }
-    const Eigen::VectorXf heard = (kNarrowShare * cell.narrow + (1 - kNarrowShare) * cell.wide) *
-                                  (static_cast<float>(cell.steps) / kCellSteps);
-    scores = scores.cwiseMax(changed) + centres * heard;
-    scores.array() -= scores.maxCoeff(&best);
-    previous_end = cell.first_step + cell.steps;
-  }
-  std::vector<int> labels(cells.size());
-  for (Eigen::Index index = std::ssize(cells) - 1; index >= 0; --index) {
-    labels[index] = static_cast<int>(best);
-    best = static_cast<unsigned char>(came_from(best, index));
-  }
+Labels nearest(const Matrix& embeddings, const Matrix& centroids) {
+  const Matrix cosines = embeddings * centroids.transpose();
+  Labels labels(embeddings.rows());
+  for (Index window = 0; window < cosines.rows(); ++window) cosines.row(window).maxCoeff(&labels[window]);
   return labels;
 }
 
-/// Moves the clusters to the cells that they win. One that wins none keeps its direction.
-void refit(const std::vector<Cell>& cells, Clusters& clusters) {
-  const std::vector<int> labels = assign(cells, clusters);
-  clusters.sums = 1e-6F * clusters.sums.colwise().normalized().eval();
-  clusters.seconds.setConstant(1e-6F);
-  for (std::size_t index = 0; index < cells.size(); ++index) {
-    clusters.sums.col(labels[index]) += seconds_of(cells[index]) * cells[index].wide;
-    clusters.seconds[labels[index]] += seconds_of(cells[index]);
+/// Half of them are spread over time, which gives each main speaker some. Each other one is the window least
+/// like all before it, which finds the rare speakers.
+Matrix seeds_of(const Observations& observed, Index count) {
+  const Matrix& embeddings = observed.embeddings;
+  const Index spread = (count + 1) / 2;
+  Eigen::ArrayXf weights(embeddings.rows());
+  std::ranges::transform(observed.windows, weights.begin(),
+                         [](const Window& window) { return std::min(window.seconds, 0.75F); });
+  Eigen::ArrayXf distances = Eigen::ArrayXf::Constant(embeddings.rows(), 2);
+  Matrix seeds(count, embeddings.cols());
+  for (Index seed = 0; seed < count; ++seed) {
+    Index window = (2 * seed + 1) * embeddings.rows() / (2 * spread);
+    if (seed >= spread) (distances * weights).maxCoeff(&window);
+    seeds.row(seed) = embeddings.row(window);
+    distances = distances.min(1 - (embeddings * seeds.row(seed).transpose()).array());
   }
+  return seeds;
 }
 
-/// Drops the smallest cluster or merges the most alike two, if that is called for or `forced`.
-bool reduce(Clusters& clusters, bool forced) {
-  Eigen::Index first = 0;
-  Eigen::Index second = 0;
-  if (clusters.seconds.minCoeff(&first) < std::min(kMinSpeakerS, 0.2F * clusters.seconds.sum())) {
-    clusters.remove(first);
-    return true;
+/// The windows, sorted into clusters of which none is empty.
+struct Clusters {
+  Clusters(const Observations& observed, Labels assigned) : labels(std::move(assigned)) {
+    std::vector<Index> numbers(kMaxSeeds, -1);
+    Index count = 0;
+    for (Index& label : labels) label = numbers[label] < 0 ? numbers[label] = count++ : numbers[label];
+    centroids.setZero(count, observed.embeddings.cols());
+    seconds.setZero(count);
+    for (Index window = 0; window < std::ssize(labels); ++window) {
+      centroids.row(labels[window]) += observed.windows[window].seconds * observed.embeddings.row(window);
+      seconds[labels[window]] += observed.windows[window].seconds;
+    }
+    for (auto centroid : centroids.rowwise()) centroid.normalize();
   }
-  const Eigen::MatrixXf centres = clusters.sums.colwise().normalized();
-  Eigen::MatrixXf similarity = Eigen::MatrixXf::NullaryExpr(
-      clusters.size(), clusters.size(), [&](Eigen::Index row, Eigen::Index column) {
-        return similarity_without_chance(centres.col(row).dot(centres.col(column)), clusters.seconds[row],
-                                         clusters.seconds[column]);
-      });
-  similarity.diagonal().setZero();
-  const float mean = clusters.seconds.dot(similarity * clusters.seconds) /
-                     (std::pow(clusters.seconds.sum(), 2.F) - clusters.seconds.squaredNorm());
-  similarity.diagonal().setConstant(-1e9F);
-  const float best = similarity.maxCoeff(&first, &second);
-  if (best < std::clamp(kMergeSimilarity + kMergeRise * mean, kMergeSimilarity, kMaxMergeSimilarity) &&
-      !forced)
-    return false;
-  clusters.merge(first, second);
-  return true;
+
+  [[nodiscard]] Index size() const { return seconds.size(); }
+
+  Labels labels;
+  Matrix centroids;
+  Eigen::VectorXf seconds;
+};
+
+/// One step of k-means, unless that would leave fewer than `least` clusters.
+void reassign(const Observations& observed, Clusters& clusters, Index least) {
+  Clusters moved(observed, nearest(observed.embeddings, clusters.centroids));
+  if (moved.size() >= std::min(least, clusters.size())) clusters = std::move(moved);
+}
+
+/// What the segmentation model says of each two clusters that it heard within one window.
+Matrix local_log_odds(const Observations& observed, const Clusters& clusters) {
+  Matrix same = Matrix::Zero(clusters.size(), clusters.size());
+  Matrix all = same;
+  for (const Observations::Group& group : observed.groups) {
+    const auto labels = std::span(clusters.labels).subspan(group.first_window);
+    for (Index first = 0; first < group.seconds.rows(); ++first) {
+      for (Index second = 0; second < group.seconds.rows(); ++second) {
+        same(labels[first], labels[second]) += group.seconds.row(first).dot(group.seconds.row(second));
+        all(labels[first], labels[second]) +=
+            group.seconds.row(first).sum() * group.seconds.row(second).sum();
+      }
+    }
+  }
+  return (kSameLocalSpeaker * same + kOtherLocalSpeaker * (all - same)).array() /
+         (all.array() + kLocalEvidence);
+}
+
+/// That each two clusters are one person.
+Matrix merge_log_odds(const Observations& observed, const Clusters& clusters,
+                      const Calibration& calibration) {
+  const Matrix cosines = clusters.centroids * clusters.centroids.transpose();
+  const Eigen::VectorXf& seconds = clusters.seconds;
+  Matrix log_odds = local_log_odds(observed, clusters);
+  log_odds += Matrix::NullaryExpr(clusters.size(), clusters.size(), [&](Index first, Index second) {
+    return calibration.clustering_log_odds(cosines(first, second), seconds[first], seconds[second]) +
+           kSmallCluster / (1 + std::min(seconds[first], seconds[second]));
+  });
+  log_odds.diagonal().setConstant(std::numeric_limits<float>::lowest());
+  return log_odds;
 }
 
 }  // namespace
 
-float similarity_without_chance(float cosine, float first_s, float second_s) {
-  constexpr float kChanceS = 1.5F;  // of speech, at which an embedding is half voice and half chance
-  return cosine * std::sqrt((1 + kChanceS / first_s) * (1 + kChanceS / second_s));
-}
+Matrix cluster(const Observations& observed, const Calibration& calibration, SpeakerBounds bounds) {
+  if (observed.windows.empty()) return {0, observed.embeddings.cols()};
+  float speech_s = 0;
+  for (const Window& window : observed.windows) speech_s += window.seconds;
+  const Index seeds = std::min({std::max(static_cast<Index>(speech_s / kSeedS), Index{2} * bounds.least),
+                                kMaxSeeds, std::ssize(observed.windows)});
+  Clusters clusters(observed, nearest(observed.embeddings, seeds_of(observed, seeds)));
+  for (int iteration = 0; iteration < kSeedIterations; ++iteration)
+    reassign(observed, clusters, bounds.least);
 
-std::vector<int> cluster_cells(const std::vector<Cell>& cells, std::optional<int> speakers) {
-  if (cells.empty()) return {};
-  Clusters clusters = first_clusters(cells);
-  do {
-    refit(cells, clusters);
-  } while (clusters.size() > speakers.value_or(1) &&
-           reduce(clusters, clusters.size() > speakers.value_or(kMaxSpeakersFound)));
-  refit(cells, clusters);
-  return assign(cells, clusters);
+  while (clusters.size() > bounds.least) {
+    const Matrix log_odds = merge_log_odds(observed, clusters, calibration);
+    Index first = 0;
+    Index second = 0;
+    if (log_odds.maxCoeff(&first, &second) < 0) {
+      const bool is_too_small = clusters.seconds.minCoeff() < kMinSpeakerS;
+      if (!is_too_small && clusters.size() <= bounds.most) break;
+      if (is_too_small) {
+        clusters.seconds.minCoeff(&first);
+        log_odds.row(first).maxCoeff(&second);
+      }
+    }
+    std::ranges::replace(clusters.labels, first, second);
+    clusters = Clusters(observed, std::move(clusters.labels));
+    reassign(observed, clusters, bounds.least);
+  }
+  return clusters.centroids;
 }
 
 }  // namespace earshot::speaker

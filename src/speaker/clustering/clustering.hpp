@@ -1,18 +1,17 @@
 #pragma once
 
-#include <optional>
-
-#include "speaker/embedding/survey.hpp"
+#include "speaker/clustering/observations.hpp"
+#include "speaker/embedding/calibration.hpp"
 
 namespace earshot::speaker {
 
-inline constexpr int kMaxSpeakersFound = 12;
+struct SpeakerBounds {
+  int least = 1;
+  int most = 1;
+};
 
-/// Chance in the mean embedding of little speech makes it seem less like any other than it is. This undoes
-/// that.
-float similarity_without_chance(float cosine, float first_s, float second_s);
-
-/// A speaker's number, from 0, for each cell. Without `speakers`, it finds how many there are.
-std::vector<int> cluster_cells(const std::vector<Cell>& cells, std::optional<int> speakers);
+/// Agglomerative clustering of the windows' embeddings, which are reassigned after each merge. Returns a unit
+/// centroid for each speaker: within the bounds, unless there are too few windows.
+Matrix cluster(const Observations& observed, const Calibration& calibration, SpeakerBounds bounds);
 
 }  // namespace earshot::speaker

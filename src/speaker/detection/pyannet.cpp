@@ -34,6 +34,21 @@ nn::PackedLinear pooled_filters(const nn::PinnedWeights& weights) {
           shifted.colwise().sum() * weights.matrix("sincnet.wav_norm1d.bias", 1, 1)(0)};
 }
 
+/// `product` of the frames of `length` values that start every `stride`: a few at a time, which stay in the
+/// cache.
+template <class Product>
+Matrix convolve(std::span<const float> values, Index length, Index stride, Index outputs,
+                const Product& product) {
+  constexpr Index kCachedRows = 48;
+  Matrix steps((std::ssize(values) - length) / stride + 1, outputs);
+  for (Index first = 0; first < steps.rows(); first += kCachedRows) {
+    const Index rows = std::min(kCachedRows, steps.rows() - first);
+    steps.middleRows(first, rows) = product(
+        Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>(&values[first * stride], rows, length, {stride}));
+  }
+  return steps;
+}
+
 /// The largest of each `kPool` rows of `channels` values.
 Matrix max_pool(const Matrix& steps, Index channels) {
   const Eigen::Map<const Matrix> groups(steps.data(), steps.size() / channels / kPool, kPool * channels);
@@ -88,19 +103,16 @@ PyanNet::PyanNet(const nn::PinnedWeights& weights) : filters_(pooled_filters(wei
 }
 
 Matrix PyanNet::sinc_net(std::span<const float> window) const {
-  constexpr Index kCachedRows = 48;
   Eigen::ArrayXf samples = as_array(window);
   samples -= samples.mean();
   samples *= 1 / std::sqrt(samples.square().mean() + kEpsilon);
-  Matrix steps((samples.size() - kPooledTaps) / (kPool * kFilterStride) + 1, kFilters);
-  for (Index first = 0; first < steps.rows(); first += kCachedRows) {
-    const Eigen::Map<const Matrix, 0, Eigen::OuterStride<kPool * kFilterStride>> frames(
-        &samples[first * kPool * kFilterStride], std::min(kCachedRows, steps.rows() - first), kPooledTaps);
-    steps.middleRows(first, frames.rows()) = max_pool(Backend::linear(frames, filters_).cwiseAbs(), kFilters);
-  }
+  Matrix steps = convolve(
+      as_span(samples), kPooledTaps, kPool * kFilterStride, kFilters,
+      [&](const Matrix& frames) { return max_pool(Backend::linear(frames, filters_).cwiseAbs(), kFilters); });
   steps = leaky_relu(instance_norm(std::move(steps), norms_[0]));
   for (std::size_t layer = 0; layer < convolutions_.size(); ++layer) {
-    steps = Backend::linear(Backend::unfold(steps, {.count = kTaps, .padding = 0}), convolutions_[layer]);
+    steps = convolve(as_span(steps), kTaps * steps.cols(), steps.cols(), kChannels,
+                     [&](const Matrix& frames) { return Backend::linear(frames, convolutions_[layer]); });
     steps = leaky_relu(instance_norm(max_pool(steps, kChannels), norms_[layer + 1]));
   }
   return steps;

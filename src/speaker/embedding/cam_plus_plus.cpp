@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/check.hpp"
 #include "nn/eigen_backend.hpp"
 #include "nn/pinned_weights.hpp"
 #include "speaker/features/mel.hpp"
@@ -230,6 +231,10 @@ class CamPlusPlus final : public Encoder {
 }  // namespace
 
 std::unique_ptr<Encoder> load_cam_plus_plus(std::string_view bytes) {
+  constexpr std::string_view kSha256 = "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199";
+  if (nn::sha256_of(bytes) != kSha256)
+    fail("the only PyTorch file that Earshot reads is CAM++'s campplus_cn_en_common.pt, with the SHA-256 ",
+         kSha256);
   return std::make_unique<CamPlusPlus>(PinnedWeights::from_torch(bytes));
 }
 

@@ -3,16 +3,18 @@
 #include <memory>
 #include <string_view>
 
+#include "speaker/embedding/calibration.hpp"
 #include "speaker/embedding/encoder.hpp"
 
 namespace earshot::speaker {
 
-/// Of campplus_cn_en_common.pt, in iic/speech_campplus_sv_zh_en_16k-common_advanced on ModelScope.
-inline constexpr std::string_view kCamPlusPlusSha256 =
-    "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199";
+/// As the program `speaker-calibration` measures it.
+inline constexpr Calibration kCamPlusPlusCalibration{
+    .chance_s = 1.3F, .verification = {0.45F, 25}, .clustering = {0.72F, 12}};
 
-/// The encoder in the bytes of that file. Wang et al., "CAM++: A Fast and Efficient Network for Speaker
-/// Verification Using Context-Aware Masking".
+/// The encoder in campplus_cn_en_common.pt, of iic/speech_campplus_sv_zh_en_16k-common_advanced on
+/// ModelScope. Throws if `bytes` have another SHA-256. Wang et al., "CAM++: A Fast and Efficient Network for
+/// Speaker Verification Using Context-Aware Masking".
 std::unique_ptr<Encoder> load_cam_plus_plus(std::string_view bytes);
 
 }  // namespace earshot::speaker

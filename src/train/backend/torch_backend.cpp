@@ -6,7 +6,6 @@
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/full.h>
 #include <ATen/ops/gelu.h>
-#include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/zeros_like.h>
 
 #include "nn/product_kernel.hpp"
@@ -72,12 +71,13 @@ at::Tensor TorchBackend::mean_of_pairs(const at::Tensor& input) {
   return steps[0].lerp(steps[1], 0.5);
 }
 
+/// LibTorch's fused attention sets up a product for each head, which on a CPU takes longer than so few steps
+/// do.
 at::Tensor TorchBackend::self_attention(const at::Tensor& projected) {
-  const auto parts = projected.unflatten(2, {3, -1, nn::kHeadWidth}).unbind(2);
-  return at::scaled_dot_product_attention(parts[0].transpose(1, 2), parts[1].transpose(1, 2),
-                                          parts[2].transpose(1, 2))
-      .transpose(1, 2)
-      .flatten(2);
+  const auto parts =
+      projected.unflatten(2, {3, -1, nn::kHeadWidth}).permute({2, 0, 3, 1, 4}).contiguous().unbind(0);
+  const at::Tensor scores = parts[0].div(std::sqrt(nn::kHeadWidth)).matmul(parts[1].transpose(2, 3));
+  return scores.softmax(3).matmul(parts[2]).transpose(1, 2).flatten(2);
 }
 
 at::Tensor TorchBackend::join(const at::Tensor& left, const at::Tensor& right) {

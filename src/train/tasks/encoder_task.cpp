@@ -93,7 +93,7 @@ Outcome train_encoder(const DataOptions& data, const RunOptions& run, const Enco
   const speaker::EncoderShape used =
       start.metadata.empty() ? options.shape : speaker::EncoderShape::read(start);
   Task task;
-  task.header.set_format(speaker::kEncoderFormat, speaker::kModelVersion);
+  task.header.set_format(speaker::kEncoderFormat, extract::kModelVersion);
   used.write(task.header);
 
   const Corpus corpus = read_corpus(data, run);

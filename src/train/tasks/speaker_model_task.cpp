@@ -3,13 +3,12 @@
 
 #include "core/check.hpp"
 #include "core/parallel/parallel.hpp"
-#include "core/text/text.hpp"
 #include "speaker/embedding/transformer_encoder.hpp"
 #include "train/backend/torch_backend.hpp"
 #include "train/data/augmentation.hpp"
 #include "train/loop.hpp"
 #include "train/losses/losses.hpp"
-#include "train/tasks/verification.hpp"
+#include "train/tasks/calibration.hpp"
 #include "train/tasks/whisper_trunk.hpp"
 
 namespace earshot::train {
@@ -94,30 +93,6 @@ Matrix imprinted_centres(const TransformerEncoder& encoder, const Examples& exam
   return centres;
 }
 
-std::string validate(nn::WeightFile& model, const Augmentation& augmentation, int cases) {
-  const TransformerEncoder encoder(model);
-  const Corpus& corpus = augmentation.corpus();
-  const auto embeddings = [&](int half, const Chances& chances) {
-    const std::vector<Samples> pieces = trial_pieces(corpus, half, cases, 3UL * kRateHz);
-    Matrix rows(cases, encoder.dimensions());
-    in_parallel(pieces.size(), [&](std::size_t piece) {
-      Random random(half, piece);
-      rows.row(static_cast<Eigen::Index>(piece)) =
-          encoder.embed(augmentation(pieces[piece], chances, random));
-    });
-    return rows;
-  };
-  const Matrix enrolled = embeddings(0, {});
-  const auto error = [&](const Chances& chances) {
-    return fixed(Trials(enrolled, embeddings(1, chances), corpus.validation_speakers().size())
-                     .equal_error_percent(),
-                 2) +
-           "%";
-  };
-  return "equal error rate " + error({}) + ", by telephone " + error({.telephone = 1}) + ", from afar " +
-         error({.room = 1, .babble = 1, .min_snr_db = 10, .max_snr_db = 10});
-}
-
 }  // namespace
 
 Outcome train_speaker_model(const DataOptions& data, const RunOptions& run,
@@ -183,7 +158,11 @@ Outcome train_speaker_model(const DataOptions& data, const RunOptions& run,
       return examples.teacher ? loss.add(cosine_loss(embeddings, at::cat(taught)), kTeacherWeight) : loss;
     };
   };
-  task.validate = [&](nn::WeightFile& model) { return validate(model, augmentation, run.validation_cases); };
+  task.validate = [&](nn::WeightFile& model) {
+    const TransformerEncoder encoder(model);
+    calibrate(encoder, augmentation, run.validation_cases).write(model);
+    return describe_errors(encoder, augmentation, run.validation_cases);
+  };
   return run_task(task, parameters, run);
 }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "speaker/detection/segmentation.hpp"
+#include "speaker/embedding/encoder.hpp"
+
+namespace earshot::speaker {
+
+/// A stretch of one person's speech that is embedded.
+struct Window {
+  Frames frames;
+  float seconds = 0;  ///< Its share of the speech: less than its length where windows overlap.
+};
+
+/// Covers the speech of lone talkers with windows of about 1.5 s, in order. None crosses a pause, an overlap
+/// or a change of speaker. With `overlapping` each starts half way through the last.
+std::vector<Window> windows_of(const Segmentation& segmentation, bool overlapping);
+
+/// A row for each window, which must be in order. One that starts past the end gets zeros.
+Matrix embed_windows(AudioSource& recording, std::span<const Window> windows, const Encoder& encoder,
+                     int threads, const Progress& progress);
+
+}  // namespace earshot::speaker
