@@ -4,6 +4,7 @@
 
 #include "common/command_line.hpp"
 #include "common/interrupt.hpp"
+#include "core/io/formats/signatures.hpp"
 #include "core/parallel/parallel.hpp"
 #include "core/text/text.hpp"
 
@@ -128,6 +129,10 @@ int run_training(CLI::App& app, int argc, char** argv) {
                        "The encoder's share of the learning rate; 0 freezes it");
   app.parse(argc, argv);
 
+  for (const std::filesystem::path& output : {run.output, run.checkpoint}) {
+    if (!output.empty() && names_audio(output))
+      throw UsageError(output.string() + " is the name of a recording, and a model is no audio");
+  }
   std::ranges::transform(speech, std::back_inserter(data.speech), parse_speech_folder);
   shape.front_end = front_end == "stft" ? extract::FrontEnd::kStft : extract::FrontEnd::kWaveform;
   if (!pitch.parsed()) catch_interrupts();

@@ -14,11 +14,12 @@ endfunction()
 add_library(earshot_test_support STATIC support/support.cpp)
 earshot_configure(earshot_test_support)
 target_include_directories(earshot_test_support PUBLIC .)
+target_compile_definitions(earshot_test_support PUBLIC EARSHOT_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(earshot_test_support PUBLIC earshot_scenes GTest::gmock)
 
 earshot_test(core-tests
   SOURCES core/audio_file_test.cpp core/fft_test.cpp core/signal_test.cpp core/text_files_test.cpp eval/eval_test.cpp
-          nn/backend_test.cpp nn/weight_file_test.cpp
+          nn/backend_test.cpp nn/sequence_test.cpp nn/weight_file_test.cpp
   LIBRARIES earshot::nn PkgConfig::earshot_c_libraries)
 earshot_test(enhance-tests
   SOURCES enhance/enhancer_test.cpp enhance/estimators_test.cpp enhance/neural_test.cpp LIBRARIES earshot::enhance)
@@ -29,15 +30,18 @@ earshot_test(diarize-tests
   SOURCES diarize/beamformer_test.cpp diarize/diarizer_test.cpp diarize/dictionary_test.cpp diarize/model_test.cpp
           diarize/real_meetings_test.cpp pipeline/diarize_test.cpp
   LIBRARIES earshot::pipeline earshot::nn)
+earshot_test(speaker-tests
+  SOURCES speaker/clustering_test.cpp speaker/detection_test.cpp speaker/embedding_test.cpp
+  LIBRARIES earshot::speaker earshot::nn)
 earshot_test(extract-tests
   SOURCES extract/conversation_test.cpp extract/enrolment_test.cpp extract/extractor_test.cpp
   LIBRARIES earshot::extract earshot::nn)
 
 earshot_test(tool-tests
   SOURCES apps/batch_test.cpp apps/docs_test.cpp apps/evaluation_test.cpp apps/formats_test.cpp
-          apps/recordings_test.cpp apps/report_test.cpp apps/safety_test.cpp apps/tools_test.cpp
-  LIBRARIES nlohmann_json::nlohmann_json)
-target_compile_definitions(tool-tests PRIVATE EARSHOT_BIN="${PROJECT_BINARY_DIR}/bin" EARSHOT_ROOT="${PROJECT_SOURCE_DIR}")
+          apps/recordings_test.cpp apps/report_test.cpp apps/safety_test.cpp apps/tools_test.cpp apps/voices_test.cpp
+  LIBRARIES earshot::speaker nlohmann_json::nlohmann_json)
+target_compile_definitions(tool-tests PRIVATE EARSHOT_BIN="${PROJECT_BINARY_DIR}/bin")
 if(EARSHOT_SANITIZE)
   target_compile_definitions(tool-tests PRIVATE EARSHOT_SANITIZED)
 endif()
@@ -63,7 +67,7 @@ endif()
 
 if(EARSHOT_LIBTORCH)
   earshot_test(train-tests
-    SOURCES train/backends_test.cpp train/training_test.cpp
+    SOURCES train/augmentation_test.cpp train/backends_test.cpp train/training_test.cpp
     LIBRARIES earshot::train earshot::extract earshot::enhance earshot::nn earshot_libtorch)
 endif()
 

@@ -40,8 +40,9 @@ Model::Model(const std::filesystem::path& path) {
   naming(path, [&] {
     const std::string bytes = read_file(path);
     nn::WeightFile file = nn::WeightFile::checked(bytes);
-    if (speaker::serves_as_speaker_model(file)) speaker_model_ = speaker::Model(path);
+    const bool is_speaker_model = speaker::serves_as_speaker_model(file);
     impl_ = load(std::move(file), std::hash<std::string>()(bytes));
+    if (is_speaker_model) speaker_model_ = speaker::Model(path);
     *impl_->networks;  // so that a fault shows now
   });
 }

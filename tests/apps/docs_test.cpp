@@ -46,7 +46,8 @@ TEST_P(Manual, ItsCommandsRun) {
 
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
                          testing::Values("README.md", "docs/enhance.md", "docs/diarize.md", "docs/arrays.md",
-                                         "docs/extract.md", "docs/batch.md", "docs/evaluation.md"),
+                                         "docs/extract.md", "docs/voices.md", "docs/batch.md",
+                                         "docs/evaluation.md"),
                          [](const auto& test) { return fs::path(test.param).stem().string(); });
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "earshot/core/resample.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "support/support.hpp"
+#include "speaker/scenes.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -54,7 +54,7 @@ TEST(FindSpeakers, CountsThemAndGivesOverlapsToBoth) {
 TEST(FindSpeakers, TakesACount) {
   for (const int count : {1, 2})
     EXPECT_EQ(std::ssize(speakers_of(speakers_in(conversation(), {.speakers = count}))), count);
-  EXPECT_THAT([] { speakers_in({}, {.speakers = 13}); }, FailsWith("number of speakers is 13"));
+  EXPECT_THAT([] { speakers_in({}, {.speakers = 33}); }, FailsWith("number of speakers is 33"));
 }
 
 TEST(FindSpeakers, OneTalkerIsOneAndNoiseIsNobody) {
@@ -63,6 +63,29 @@ TEST(FindSpeakers, OneTalkerIsOneAndNoiseIsNobody) {
   for (const Audio& audio : {scenes::fan_noise({}, 10), tone({}, 100, 5),
                              Audio{{}, std::vector<float>(50000)}, Audio{{}, {0.1F}}, Audio()})
     EXPECT_THAT(speakers_in(audio), testing::IsEmpty());
+}
+
+TEST(FindSpeakers, OneTalkerStaysOneWhenTheSoundChanges) {
+  for (const Talker talker : {Talker::kReader, Talker::kWoman}) {
+    const Audio later = excerpt(speech(talker), 12, 12);
+    Audio noisy = later;
+    eval::add_noise(noisy.samples, scenes::fan_noise({}, 12).samples, 10);
+    Audio over_music = later;
+    eval::add_noise(over_music.samples, speaker::music(12).samples, 10);
+    for (const Audio& changed : {noisy, over_music, speaker::from_afar(later)}) {
+      Audio audio = excerpt(speech(talker), 0, 12);
+      append_to(audio.samples)(changed.samples);
+      EXPECT_THAT(speakers_of(speakers_in(audio)), ElementsAre("speaker1"));
+    }
+  }
+}
+
+TEST(FindSpeakers, TellsThemApartByTelephoneAndTheFastWay) {
+  for (const bool fast : {false, true}) {
+    const Timeline found = speakers_in(speaker::by_telephone(conversation()), {.fast = fast});
+    EXPECT_EQ(speakers_of(found).size(), 3U) << fast;
+    EXPECT_LT(eval::diarization_error(truth(), found).percent(), 20) << fast;
+  }
 }
 
 TEST(FindSpeakers, DoesNotDependOnTheThreads) {

@@ -140,6 +140,15 @@ TEST(Enrolment, SilenceAndWhatIsTooShortOrLongAreRefused) {
 
 using ModelFile = InScratchFolder;
 
+TEST_F(ModelFile, LoadedTwiceIsOneModel) {
+  const Model first(EARSHOT_ROOT "/data/extractor.safetensors");
+  const Model second(EARSHOT_ROOT "/data/extractor.safetensors");
+  EXPECT_TRUE(first == second);
+  EXPECT_NEAR(Voice(reader(3), first).similarity(Voice(reader(3), second)), 1, 1e-5);
+  EXPECT_THAT([&] { return Voice(reader(3), first).similarity(Voice(reader(3))); },
+              FailsWith("different models"));
+}
+
 TEST_F(ModelFile, AnythingElseIsRefusedWithTheCause) {
   write_file("text", "not a model at all");
   EXPECT_THAT([] { Model("text"); }, FailsWith("text: it is not a safetensors file"));

@@ -8,7 +8,9 @@
 #include "extract/networks/refiner_network.hpp"
 #include "fuzz/parsers.hpp"
 #include "nn/eigen_backend.hpp"
+#include "speaker/embedding/calibration.hpp"
 #include "speaker/embedding/speaker_encoder.hpp"
+#include "speaker/embedding/trunk.hpp"
 
 namespace earshot {
 namespace {
@@ -46,6 +48,15 @@ std::map<std::string, std::string> seeds() {
   const extract::RefinerShape refiner_shape{1, 1};
   refiner_shape.write(extractor);
   const extract::RefinerNetwork<FillingBackend> refiner(extractor, refiner_shape);
+
+  nn::WeightFile voices;
+  const speaker::TrunkShape trunk_shape{.channels = nn::kHeadWidth, .layers = 0};
+  voices.set_format(speaker::kSpeakerModelFormat, 1);
+  trunk_shape.write(voices);
+  encoder_shape.write(voices);
+  speaker::Calibration().write(voices);
+  const speaker::Trunk<FillingBackend> trunk(voices, trunk_shape);
+  const speaker::SpeakerEncoder<FillingBackend> head(voices, encoder_shape, trunk_shape.outputs());
   return {{"rttm", to_rttm({{0, 2.5, "a"}, {1, 4, "b"}}, "talk")},
           {"uem", "talk 1 0.0 12.5\n"},
           {"list", "a.wav\nid profile\n\"b c.flac\"\nid sox x |\n"},
@@ -53,6 +64,7 @@ std::map<std::string, std::string> seeds() {
           {"dictionary", unchecked(read_file("dictionary"))},
           {"profile", unchecked(read_file("profile"))},
           {"denoiser", unchecked(denoiser.serialize(nn::Precision::kHalf))},
+          {"speaker", unchecked(voices.serialize(nn::Precision::kHalf))},
           {"extractor", unchecked(extractor.serialize(nn::Precision::kHalf))}};
 }
 

@@ -41,6 +41,8 @@ const std::map<std::string, std::function<void(const Path&)>>& parsers() {
       {"dictionary", use_dictionary},
       {"profile", [](const Path& path) { extract::read_enrolments(path); }},
       {"denoiser", [](const Path& path) { enhance::enhance(clicks(1), {.model = enhance::Model(path)}); }},
+      {"speaker",
+       [](const Path& path) { speaker::embed(clicks(1), {.model = speaker::Model(path), .fast = true}); }},
       {"extractor", [](const Path& path) { const extract::Model model(path); }}};
   return all;
 }

@@ -29,6 +29,12 @@ TEST(Pipeline, ChoosesTheCueThatTheRecordingHas) {
   EXPECT_EQ(run(diarize::meeting(circle(), {90, 90, 90})).cue, Cue::kVoice);
 }
 
+TEST(Pipeline, BoundsTheCountByPlaceToo) {
+  const Audio meeting = diarize::meeting();
+  EXPECT_EQ(run(meeting, {.dictionary = array_of(circle()), .range = {.most = 2}}).speakers.size(), 2U);
+  EXPECT_EQ(run(meeting, {.range = {2, 5}}).speakers.size(), 3U);
+}
+
 TEST(Pipeline, ATalkerWhoDriftsAwayKeepsOneLabelWithNoGeometry) {
   const Timeline parts{{0, 3.5, "0"}, {4.2, 8, "0"}, {8.5, 13, "1"}, {13.5, 17, "2"}, {17.7, 21.5, "2"}};
   const Audio recording = scenes::meeting(

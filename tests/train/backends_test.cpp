@@ -1,19 +1,27 @@
 #include <ATen/Context.h>
+#include <ATen/ops/conv1d.h>
+#include <ATen/ops/gelu.h>
+#include <ATen/ops/layer_norm.h>
+#include <ATen/ops/linear.h>
 #include <ATen/ops/randn.h>
+#include <ATen/ops/scaled_dot_product_attention.h>
 #include <torch/csrc/autograd/autograd.h>
 
+#include "earshot/core/files.hpp"
 #include "enhance/denoiser_network.hpp"
 #include "extract/networks/networks.hpp"
 #include "extract/networks/refiner_network.hpp"
 #include "nn/eigen_backend.hpp"
 #include "speaker/detection/activity_network.hpp"
 #include "speaker/embedding/speaker_encoder.hpp"
+#include "speaker/embedding/trunk.hpp"
 #include "support/support.hpp"
 #include "train/backend/bfloat16_linear.hpp"
 #include "train/backend/torch_backend.hpp"
 #include "train/losses/losses.hpp"
 #include "train/losses/perceptual_loss.hpp"
 #include "train/soap.hpp"
+#include "train/tasks/whisper_trunk.hpp"
 
 namespace earshot::train {
 namespace {
@@ -34,9 +42,12 @@ void expect_agreement(const at::Tensor& trained, const Matrix& run) {
   EXPECT_GT(run.maxCoeff() - run.minCoeff(), 0.01);
 }
 
-class BackEnds : public testing::Test {
+class BackEnds : public InScratchFolder {
  protected:
-  void SetUp() override { at::globalContext().setFloat32MatmulPrecision("highest"); }
+  void SetUp() override {
+    InScratchFolder::SetUp();
+    at::globalContext().setFloat32MatmulPrecision("highest");
+  }
 };
 
 TEST_F(BackEnds, AgreeOnTheActivityNetwork) {
@@ -97,6 +108,61 @@ TEST_F(BackEnds, AgreeOnTheSpeakerEncoder) {
                    speaker::SpeakerEncoder<EigenBackend>(file, shape)(features));
 }
 
+/// Random tensors with Whisper's names, and its first layer as Transformers defines it.
+class SmallWhisper {
+ public:
+  static constexpr std::int64_t kWidth = 128;
+
+  at::Tensor operator()(const at::Tensor& log_mel) {
+    at::Tensor steps = at::gelu(at::conv1d(log_mel.transpose(1, 2), draw("conv1.weight", {kWidth, 80, 3}),
+                                           draw("conv1.bias", {kWidth}), 1, 1));
+    steps = at::gelu(at::conv1d(steps, draw("conv2.weight", {kWidth, kWidth, 3}),
+                                draw("conv2.bias", {kWidth}), 2, 1))
+                .transpose(1, 2);
+    steps = steps.add(draw("embed_positions.weight", {1500, kWidth}).narrow(0, 0, steps.size(1)));
+    const at::Tensor normed = norm("self_attn_layer_norm", steps);
+    const auto heads = [](const at::Tensor& all) { return all.unflatten(2, {2, -1}).transpose(1, 2); };
+    const at::Tensor attended = at::scaled_dot_product_attention(
+        heads(linear("self_attn.q_proj", normed, kWidth)),
+        heads(at::linear(normed, draw("layers.0.self_attn.k_proj.weight", {kWidth, kWidth}))),
+        heads(linear("self_attn.v_proj", normed, kWidth)));
+    steps = steps.add(linear("self_attn.out_proj", attended.transpose(1, 2).flatten(2), kWidth));
+    return steps.add(
+        linear("fc2", at::gelu(linear("fc1", norm("final_layer_norm", steps), 4 * kWidth)), kWidth));
+  }
+
+  nn::WeightFile file;
+
+ private:
+  at::Tensor draw(const std::string& name, at::IntArrayRef shape, double mean = 0) {
+    at::Tensor tensor = at::randn(shape).mul(0.1).add(mean);
+    file.tensors["model.encoder." + name] = to_matrix(shape.size() > 1 ? tensor.flatten(1) : tensor);
+    return tensor;
+  }
+  at::Tensor linear(const std::string& name, const at::Tensor& input, std::int64_t outputs) {
+    return at::linear(input, draw("layers.0." + name + ".weight", {outputs, input.size(2)}),
+                      draw("layers.0." + name + ".bias", {outputs}));
+  }
+  at::Tensor norm(const std::string& name, const at::Tensor& input) {
+    return at::layer_norm(input, {kWidth}, draw("layers.0." + name + ".weight", {kWidth}, 1),
+                          draw("layers.0." + name + ".bias", {kWidth}));
+  }
+};
+
+TEST_F(BackEnds, AgreeWithWhisperOnATrunkThatIsImportedFromIt) {
+  const Matrix log_mel = Matrix::Random(46, speaker::kMelBands);
+  SmallWhisper whisper;
+  const at::Tensor expected =
+      TorchBackend::normalize(TorchBackend::mean_of_pairs(TorchBackend::centre(whisper(as_second(log_mel)))));
+  write_file("whisper", whisper.file.serialize(nn::Precision::kSingle));
+  nn::WeightFile file;
+  const speaker::TrunkShape shape = import_whisper("whisper", 1, file);
+  Parameters parameters(file, at::kCPU, 1);
+  const Matrix run = speaker::Trunk<EigenBackend>(file, shape)(log_mel);
+  expect_agreement(expected, run.rightCols(shape.channels));
+  expect_agreement(speaker::Trunk<TorchBackend>(parameters, shape)(as_second(log_mel)), run);
+}
+
 TEST_F(BackEnds, AgreeOnTheSpectralNetwork) {
   Parameters parameters({}, at::kCPU, 2);
   const extract::SpectralNetwork<TorchBackend> trained(parameters, kShape, kEmbedding);
@@ -143,6 +209,7 @@ TEST_F(BackEnds, FusedOperationsHaveTheValuesAndGradientsOfUnfusedOnes) {
     expect_alike(TorchBackend::gated_convolution(TorchBackend::normalize(input), taps, dilation),
                  unfused_gated_convolution(unfused_normalize(input), taps, dilation), {input, taps}, 1e-5);
     const at::Tensor rates = at::randn({2, 11, 14}).sigmoid().requires_grad_();
+    expect_alike(TorchBackend::gelu(input), at::gelu(input, "tanh"), {input}, 1e-3);
     TorchBackend::State state;
     expect_alike(TorchBackend::follow(input, rates, state), unfused_follow(input, rates), {input, rates},
                  1e-5);

@@ -7,7 +7,8 @@
 #include "earshot/eval/mixing.hpp"
 #include "earshot/extract/extractor.hpp"
 #include "enhance/pitch_model.hpp"
-#include "support/support.hpp"
+#include "speaker/model.hpp"
+#include "train/corpus.hpp"
 #include "train/data/mix_mask.hpp"
 #include "train/data/mixtures.hpp"
 #include "train/data/pitch_labels.hpp"
@@ -16,20 +17,8 @@
 namespace earshot::train {
 namespace {
 
-/// Eight speakers: three real voices, played at other speeds. The last two names are held out for validation.
-class Training : public InScratchFolder {
+class Training : public WithCorpus {
  protected:
-  void SetUp() override {
-    InScratchFolder::SetUp();
-    int index = 0;
-    for (const std::string name : {"s0", "s1", "s2", "s3", "s4", "s5", "s8", "s23"}) {
-      Audio voice = excerpt(speech(static_cast<Talker>(index % 3)), 0, 12);
-      voice.format.sample_rate_hz = 13000 + 1000 * index++;
-      write_audio("speech/" + name + "/0.wav", voice);
-    }
-  }
-
-  static DataOptions data() { return {.speech = {{"speech"}}}; }
   static RunOptions steps(int count) {
     return {.output = "model",
             .max_steps = count,
@@ -104,6 +93,62 @@ TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
   run.start_from = "refined";
   train_extractor(data(), run, {});
   EXPECT_GT(max_difference(result("model", true), result("model", false)), 0) << "it keeps the refiner";
+}
+
+TEST_F(Training, TheSpeakerModelLearnsFrozenOrTunedOrFromATeacherAndIsCalibrated) {
+  SpeakerModelOptions options{.trunk = {.channels = 64, .layers = 1},
+                              .head = {.channels = 24, .blocks = 1, .embedding = 16}};
+  RunOptions run = steps(80);
+  run.batch = 20;
+  run.output = "teacher";
+  EXPECT_GT(fall_of(train_speaker_model(data(), run, options)), 1);
+  EXPECT_GT(speaker::Model("teacher").impl().calibration.clustering.slope, 1);
+
+  const auto trunk_of = [](const char* path) {
+    return nn::WeightFile::read(path).tensors.at("trunk.layer0.widen.weight");
+  };
+  run.max_steps = 3;
+  run.start_from = "teacher";
+  run.output = "next";
+  for (const double rate : {0.0, 0.5}) {
+    options.trunk_rate = rate;
+    train_speaker_model(data(), run, options);
+    EXPECT_EQ(trunk_of("next") == trunk_of("teacher"), rate == 0);
+  }
+
+  run.max_steps = 60;
+  run.start_from.clear();
+  options.teacher = "teacher";
+  options.trunk.layers = 0;
+  train_speaker_model(data(), run, options);
+  const Audio voice = excerpt(speech(Talker::kWoman), 1, 0.5);
+  const auto embedding = [&](const char* path) {
+    return speaker::Model(path).impl().encoder().embed(voice.samples);
+  };
+  EXPECT_GT(embedding("next").dot(embedding("teacher")), 0.5);
+}
+
+TEST_F(Training, ANewExtractorLeavesSpeakersToTheSpeakerModel) {
+  make_encoder(steps(1));
+  make_extractor(steps(1));
+  EXPECT_TRUE(extract::Model("model").speaker_model() == speaker::Model());
+}
+
+TEST_F(Training, BatchesThatArePreparedAheadAreTheSame) {
+  RunOptions run = steps(8);
+  const std::vector<float> losses = make_encoder(run).losses;
+  run.threads = 2;
+  EXPECT_THAT(make_encoder(run).losses, testing::Pointwise(testing::FloatNear(0.05F), losses));
+}
+
+TEST_F(Training, ABadFileIsNamedAndSkipped) {
+  write_file("speech/s1/bad.wav", "no audio");
+  RunOptions run = steps(1);
+  std::string log;
+  run.log = [&](const std::string& line) { log += line; };
+  make_encoder(run);
+  EXPECT_THAT(log, HasSubstr("skipped speech/s1/bad.wav"));
+  EXPECT_THAT(log, HasSubstr("6 speakers with"));
 }
 
 TEST_F(Training, TheDenoiserLearnsAndRunsInTheLibrary) {

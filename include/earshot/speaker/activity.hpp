@@ -23,7 +23,7 @@ struct Activity {
 };
 
 struct DetectionOptions {
-  bool fast = false;  ///< Uses Earshot's own small network in place of the segmentation model.
+  bool fast = false;  ///< Uses Earshot's own small network alone, without the segmentation model.
   int threads = 1;    ///< The result does not depend on it.
 };
 

@@ -40,8 +40,8 @@ struct EmbeddingOptions {
   int threads = 1;    ///< The result does not depend on it.
 };
 
-/// The embedding of all speech in the mean of a recording's channels. If it has no speech, all of it is
-/// embedded and `speech_s` is 0. It is read twice, from the start.
+/// The embedding of the speech in the mean of a recording's channels, less any overlap. If it has no speech,
+/// all of it is embedded and `speech_s` is 0. It is read twice, from the start.
 Embedding embed(AudioSource& recording, const EmbeddingOptions& options = {}, const Progress& progress = {});
 Embedding embed(const Audio& recording, const EmbeddingOptions& options = {});
 

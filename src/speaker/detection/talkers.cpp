@@ -12,8 +12,7 @@ namespace {
 
 constexpr int kSmoothingReach = 2;
 constexpr float kSilentProbability = 0.5F;
-/// Above a half, since the second speaker of an overlap is not always the right one.
-constexpr float kOverlapProbability = 0.58F;
+constexpr float kOverlapProbability = 0.5F;
 
 struct ActivityModel {
   explicit ActivityModel(nn::WeightFile file) : shape(ActivityShape::read(file)), network(file, shape) {}
@@ -29,22 +28,19 @@ const ActivityModel& activity_model() {
 
 }  // namespace
 
-std::vector<std::uint8_t> count_talkers(const Matrix& features) {
-  Matrix probabilities = activity_model().network(features);
-  for (auto row : probabilities.rowwise()) {
-    row = (row.array() - row.maxCoeff()).exp();
-    row /= row.sum();
+Matrix talker_probabilities(const Matrix& features) {
+  const Matrix raw = nn::EigenBackend::softmax(activity_model().network(features));
+  Matrix smoothed(raw.rows(), raw.cols());
+  for (Eigen::Index step = 0; step < raw.rows(); ++step) {
+    const Steps near = Steps{step, step + 1}.widened(kSmoothingReach, raw.rows());
+    smoothed.row(step) = raw.middleRows(near.first, near.count()).colwise().mean();
   }
-  std::vector<std::uint8_t> talkers(features.rows());
-  for (Eigen::Index step = 0; step < features.rows(); ++step) {
-    const Eigen::Index first = std::max<Eigen::Index>(step - kSmoothingReach, 0);
-    const Eigen::RowVector3f mean =
-        probabilities.middleRows(first, std::min(step + kSmoothingReach + 1, features.rows()) - first)
-            .colwise()
-            .mean();
-    if (mean[0] < kSilentProbability) talkers[step] = mean[2] > kOverlapProbability ? 2 : 1;
-  }
-  return talkers;
+  return smoothed;
+}
+
+std::uint8_t count_talkers(const Eigen::RowVector3f& probabilities) {
+  if (probabilities[0] > kSilentProbability) return 0;
+  return probabilities[2] > kOverlapProbability ? 2 : 1;
 }
 
 int talkers_reach() { return activity_model().shape.reach() + kSmoothingReach; }

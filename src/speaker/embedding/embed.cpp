@@ -11,12 +11,22 @@
 namespace earshot::speaker {
 namespace {
 
-/// Whether each frame is speech, or within 0.1 s of it, where a soft first or last sound may lie.
-std::vector<bool> near_speech(const Segmentation& segmentation) {
+double seconds_of(const std::vector<Frames>& runs, const Segmentation& segmentation) {
+  double seconds = 0;
+  for (const Frames& run : runs) {
+    const Interval interval = interval_of(run, segmentation);
+    seconds += interval.end_s - interval.start_s;
+  }
+  return seconds;
+}
+
+/// Whether each frame is in a run, or within 0.1 s of one, where a soft first or last sound may lie. With no
+/// runs, all are.
+std::vector<bool> frames_near(const std::vector<Frames>& runs, Eigen::Index frames) {
   constexpr Eigen::Index kReach = 5;
-  std::vector<bool> near(segmentation.talkers.size());
-  for (const Frames& run : runs_of(segmentation, 1)) {
-    const Frames widened = run.widened(kReach, std::ssize(near));
+  std::vector<bool> near(frames, runs.empty());
+  for (const Frames& run : runs) {
+    const Frames widened = run.widened(kReach, frames);
     std::fill(near.begin() + widened.first, near.begin() + widened.end, true);
   }
   return near;
@@ -61,17 +71,15 @@ Eigen::RowVectorXf sum_of_windows(AudioSource& recording, const std::vector<bool
 Embedding embed(AudioSource& recording, const EmbeddingOptions& options, const Progress& progress) {
   const Segmentation segmentation =
       segment(recording, {options.fast, options.threads}, stage(progress, 0, 0.5));
-  double speech_s = 0;
-  for (const Frames& run : runs_of(segmentation, 1)) {
-    const Interval interval = interval_of(run, segmentation);
-    speech_s += interval.end_s - interval.start_s;
-  }
-  const std::vector<bool> kept =
-      speech_s > 0 ? near_speech(segmentation)
-                   : std::vector(static_cast<std::size_t>(std::ceil(segmentation.seconds / kFrameS)), true);
+  std::vector<Frames> runs = runs_of(segmentation, 1, 1);
+  // Overlap is left out, unless it is most of the speech.
+  if (std::vector<Frames> all = runs_of(segmentation, 1);
+      seconds_of(all, segmentation) > 2 * seconds_of(runs, segmentation))
+    runs = std::move(all);
+  const std::vector<bool> kept = frames_near(runs, std::llround(std::ceil(segmentation.seconds / kFrameS)));
   const Eigen::RowVectorXf mean =
       sum_of_windows(recording, kept, options, stage(progress, 0.5, 1)).normalized();
-  return {{mean.begin(), mean.end()}, speech_s};
+  return {{mean.begin(), mean.end()}, seconds_of(runs, segmentation)};
 }
 
 Embedding embed(const Audio& recording, const EmbeddingOptions& options) {

@@ -1,0 +1,113 @@
+#include <cstring>
+
+#include "apps/shell.hpp"
+#include "earshot/core/timeline.hpp"
+#include "earshot/eval/mixing.hpp"
+#include "earshot/speaker/embedding.hpp"
+
+namespace earshot {
+namespace {
+
+using testing::ElementsAre;
+
+class VoiceTools : public Shell {
+ protected:
+  void SetUp() override {
+    Shell::SetUp();
+    write_audio("him.wav", excerpt(speech(Talker::kReader), 17, 6));
+    write_audio("in/his.flac", excerpt(speech(Talker::kReader), 0, 5));
+    write_audio("in/hers.wav", excerpt(speech(Talker::kWoman), 0, 5));
+    const Timeline turns{{0, 7, "a"}, {7.3, 14, "b"}};
+    Audio talk = scenes::track(Talker::kReader, turns, "a", 14);
+    eval::mix_into(talk.samples, scenes::track(Talker::kWoman, turns, "b", 14).samples);
+    write_audio("talk.wav", talk);
+  }
+
+  std::size_t speakers_with(const std::string& flags) {
+    EXPECT_EQ(run("earshot-diarize talk.wav -o - --format json " + flags), 0) << err;
+    return nlohmann::json::parse(out)["speakers"].size();
+  }
+};
+
+TEST_F(VoiceTools, EmbedWritesTheLibrarysVectorAsNumPyDoes) {
+  write_audio("in/fan.wav", scenes::fan_noise({}, 2));
+  ASSERT_EQ(run("earshot-embed in -o out"), 0) << err;
+  EXPECT_THAT(files_in("out"), ElementsAre("fan.npy", "hers.npy", "his.npy"));
+  EXPECT_EQ(err, "earshot-embed: in/fan.wav: found no speech in it, so all of it was embedded\n");
+  const std::vector<float> expected = speaker::embed(read_audio("in/hers.wav")).values;
+  const std::string bytes = read_file("out/hers.npy");
+  ASSERT_EQ(bytes.size(), 128 + 4 * expected.size());
+  EXPECT_THAT(bytes, testing::StartsWith(std::string("\x93NUMPY\1\0v\0", 10) +
+                                         "{'descr': '<f4', 'fortran_order': False, 'shape': (192,), }  "));
+  EXPECT_EQ(bytes[127], '\n');
+  std::vector<float> values(expected.size());
+  std::memcpy(values.data(), &bytes[128], 4 * values.size());
+  EXPECT_EQ(values, expected);
+}
+
+TEST_F(VoiceTools, EmbedPrintsAProbabilityAgainstARecordingOrAProfile) {
+  ASSERT_EQ(run("earshot-embed in --against him.wav --threads 1"), 0) << err;
+  EXPECT_THAT(out, testing::MatchesRegex("0.0[0-9]{3} in/hers.wav\n(0.9[0-9]{3}|1.0000) in/his.flac\n"));
+  ASSERT_EQ(run("earshot-extract --enroll him.wav --save-profile him.voice && "
+                "earshot-embed in/his.flac --against him.voice --json -o his.npy"),
+            0)
+      << err;
+  EXPECT_GT(json_lines().at(0)["probability"].get<double>(), 0.9);
+  EXPECT_TRUE(fs::exists("his.npy"));
+
+  write_audio("fan.wav", scenes::fan_noise({}, 2));
+  EXPECT_EQ(run("earshot-embed in --against fan.wav"), 1);
+  EXPECT_THAT(err, HasSubstr("fan.wav: nobody speaks in it"));
+  EXPECT_EQ(run("earshot-embed in"), 2);
+  EXPECT_EQ(run("earshot-embed in/his.flac --against him.voice -o him.voice"), 2);
+}
+
+TEST_F(VoiceTools, BothToolsReportTheScoresOfKnownVoices) {
+  for (const std::string tool : {"diarize", "extract"}) {
+    ASSERT_EQ(run("earshot-" + tool + " talk.wav --voice Reader=him.wav --json -o " + tool + "/"), 0) << err;
+    const nlohmann::json scores = json_lines().at(0)["voice_scores"];
+    EXPECT_GT(scores["Reader"]["Reader"].get<double>(), 0.9);
+    EXPECT_LT(scores["speaker2"]["Reader"].get<double>(), 0.1);
+  }
+}
+
+TEST_F(VoiceTools, TheCountKeepsToItsBounds) {
+  EXPECT_EQ(speakers_with("--fast"), 2U);
+  EXPECT_EQ(speakers_with("--min-speakers 2 --max-speakers 5"), 2U);
+  EXPECT_EQ(speakers_with("--max-speakers 1"), 1U);
+  EXPECT_EQ(speakers_with("--min-speakers 3"), 3U);
+  for (const std::string flags : {"--min-speakers 3 --max-speakers 2", "--max-speakers 33", "--speakers 33",
+                                  "--speakers 2 --min-speakers 1"}) {
+    EXPECT_EQ(run("earshot-diarize talk.wav -o - " + flags), 2) << flags;
+    EXPECT_EQ(run("earshot-extract talk.wav -o out " + flags), 2) << flags;
+  }
+}
+
+TEST_F(VoiceTools, SaysWhenItReachesTheLimit) {
+  write_audio("long.wav", excerpt(read_audio("talk.wav"), 0, 70));
+  ASSERT_EQ(run("earshot-diarize long.wav --min-speakers 32 --json -o long.rttm"), 0) << err;
+  EXPECT_THAT(err, HasSubstr("found 32 speakers, which is the limit"));
+  EXPECT_EQ(json_lines().at(0)["at_speaker_limit"], true);
+}
+
+TEST_F(VoiceTools, AnExtractorOfVersion1StillTellsSpeakersApart) {
+  EXPECT_EQ(speakers_with("--model '" EARSHOT_ROOT "/data/extractor.safetensors' --voice Reader=him.wav"),
+            2U);
+  const double own = nlohmann::json::parse(out)["voice_scores"]["Reader"]["Reader"];
+  EXPECT_EQ(
+      speakers_with("--speaker-model '" EARSHOT_ROOT "/data/extractor.safetensors' --voice Reader=him.wav"),
+      2U);
+  EXPECT_EQ(nlohmann::json::parse(out)["voice_scores"]["Reader"]["Reader"], own);
+  ASSERT_EQ(run("earshot-embed him.wav -o - --speaker-model '" EARSHOT_ROOT "/data/extractor.safetensors'"),
+            0);
+  EXPECT_THAT(out, HasSubstr("'shape': (128,)"));
+}
+
+TEST_F(VoiceTools, TheVersionNamesTheDetector) {
+  ASSERT_EQ(run("earshot-diarize --version"), 0);
+  EXPECT_THAT(out, HasSubstr(speaker::has_segmentation_model() ? "segmentation-3.0"
+                                                               : "without the segmentation model"));
+}
+
+}  // namespace
+}  // namespace earshot
