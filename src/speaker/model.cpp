@@ -16,7 +16,7 @@ using SharedEncoder = std::shared_ptr<const Encoder>;
 
 /// Files of version 1 hold no calibration. These are the thresholds that they were released with.
 constexpr Calibration kVersion1Calibration{
-    .chance_s = 1.5F, .verification = {0.5F, 20}, .clustering = {0.66F, 15}};
+    .chance_s = 1.5F, .verification = {0.5F, 20}, .clustering = {0.7F, 15}};
 
 /// The encoder that steers an extractor, which in files of version 1 also tells speakers apart.
 class SteeringEncoder final : public Encoder {

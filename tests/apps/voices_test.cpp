@@ -84,7 +84,10 @@ TEST_F(VoiceTools, TheCountKeepsToItsBounds) {
 }
 
 TEST_F(VoiceTools, SaysWhenItReachesTheLimit) {
-  write_audio("long.wav", excerpt(read_audio("talk.wav"), 0, 70));
+  Audio all;
+  for (const Talker talker : {Talker::kReader, Talker::kCardPlayer, Talker::kWoman})
+    append_to(all.samples)(speech(talker).samples);
+  write_audio("long.wav", all);
   ASSERT_EQ(run("earshot-diarize long.wav --min-speakers 32 --json -o long.rttm"), 0) << err;
   EXPECT_THAT(err, HasSubstr("found 32 speakers, which is the limit"));
   EXPECT_EQ(json_lines().at(0)["at_speaker_limit"], true);

@@ -6,6 +6,7 @@ milliseconds that the process took, and then its peak memory in MB. It needs ffm
 """
 
 import argparse
+import re
 import shutil
 import subprocess
 import tempfile
@@ -23,6 +24,8 @@ MODES = {
     "diarize --array ami --separate": "meetings",
     "diarize --format json": "meetings",
     "diarize": "conversations",
+    "diarize --fast": "conversations",
+    "embed": "conversations",
     ENROL: "conversations",
     f"{ENROL} --fast": "conversations",
     "extract": "conversations",
@@ -64,13 +67,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=3600, help="of the long recording")
     parser.add_argument("--files", type=int, default=5000, help="in the folder")
     parser.add_argument("--repeats", type=int, default=2, help="of the long recording; the best counts")
+    parser.add_argument("--only", default="", help="a regular expression for the modes to time")
     args = parser.parse_args()
+    modes = {mode: kind for mode, kind in MODES.items() if re.search(args.only, mode)}
     print(f"| Mode | {CLIP_S} s | {args.seconds} s | {args.files} clips |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for kind in set(MODES.values()):
+        for kind in set(modes.values()):
             make_inputs(folder, kind, args)
-        for mode, kind in MODES.items():
+        for mode, kind in modes.items():
             clip = min(measure(folder, mode, f"{kind}/clip.wav", args) for _ in range(7))
             long = min(measure(folder, mode, f"{kind}/long.wav", args) for _ in range(args.repeats))
             many = measure(folder, mode, f"{kind}/clips", args)

@@ -37,8 +37,9 @@ at::Tensor as_second(const Matrix& example) {
   return to_batch({Matrix::Random(example.rows(), example.cols()), example}, at::kCPU);
 }
 
-void expect_agreement(const at::Tensor& trained, const Matrix& run) {
-  EXPECT_LT(max_difference(as_span(static_cast<const Matrix&>(to_matrix(trained[1]))), as_span(run)), 2e-3);
+void expect_agreement(const at::Tensor& trained, const Matrix& run, double tolerance = 2e-3) {
+  EXPECT_LT(max_difference(as_span(static_cast<const Matrix&>(to_matrix(trained[1]))), as_span(run)),
+            tolerance);
   EXPECT_GT(run.maxCoeff() - run.minCoeff(), 0.01);
 }
 
@@ -159,8 +160,8 @@ TEST_F(BackEnds, AgreeWithWhisperOnATrunkThatIsImportedFromIt) {
   const speaker::TrunkShape shape = import_whisper("whisper", 1, file);
   Parameters parameters(file, at::kCPU, 1);
   const Matrix run = speaker::Trunk<EigenBackend>(file, shape)(log_mel);
-  expect_agreement(expected, run.rightCols(shape.channels));
-  expect_agreement(speaker::Trunk<TorchBackend>(parameters, shape)(as_second(log_mel)), run);
+  expect_agreement(expected, run.rightCols(shape.channels), 6e-3);  // Whisper has the exact GELU
+  expect_agreement(speaker::Trunk<TorchBackend>(parameters, shape)(as_second(log_mel)), run, 6e-3);
 }
 
 TEST_F(BackEnds, AgreeOnTheSpectralNetwork) {

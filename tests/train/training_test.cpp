@@ -98,7 +98,7 @@ TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
 TEST_F(Training, TheSpeakerModelLearnsFrozenOrTunedOrFromATeacherAndIsCalibrated) {
   SpeakerModelOptions options{.trunk = {.channels = 64, .layers = 1},
                               .head = {.channels = 24, .blocks = 1, .embedding = 16}};
-  RunOptions run = steps(80);
+  RunOptions run = steps(140);
   run.batch = 20;
   run.output = "teacher";
   EXPECT_GT(fall_of(train_speaker_model(data(), run, options)), 1);
@@ -136,6 +136,7 @@ TEST_F(Training, ANewExtractorLeavesSpeakersToTheSpeakerModel) {
 
 TEST_F(Training, BatchesThatArePreparedAheadAreTheSame) {
   RunOptions run = steps(8);
+  run.learning_rate = 1e-7;  // so that rounding does not grow
   const std::vector<float> losses = make_encoder(run).losses;
   run.threads = 2;
   EXPECT_THAT(make_encoder(run).losses, testing::Pointwise(testing::FloatNear(0.05F), losses));

@@ -14,18 +14,21 @@ constexpr Index kMaxSeeds = 96;
 constexpr int kSeedIterations = 3;
 
 // Two clusters are merged on the sum of these log-odds and those of the encoder's calibration. They were
-// fitted by logistic regression on conversations of unseen speakers.
+// chosen on conversations of unseen speakers.
 
 /// Of the segmentation model always hearing one local speaker in both, or never.
-constexpr float kSameLocalSpeaker = 1.0F;
-constexpr float kOtherLocalSpeaker = -3.0F;
+constexpr float kSameLocalSpeaker = 1;
+constexpr float kOtherLocalSpeaker = -1.5F;
 /// The product of seconds on which that counts half.
 constexpr float kLocalEvidence = 10;
-/// Over a second more than the smaller one has: a little speech is a laugh or an aside more often than a
-/// person.
-constexpr float kSmallCluster = 8.5F;
+/// A little speech is a laugh or an aside more often than a person. The first is over the smaller one's
+/// seconds plus 1, and the second times the logarithm of how many times smaller it is than a typical cluster.
+constexpr float kBriefCluster = 4;
+constexpr float kMinorCluster = 2.2F;
+/// However long the others talk, this much speech is typical of a speaker.
+constexpr float kTypicalS = 20;
 /// Less speech than this is never a speaker, unless the bounds ask for one.
-constexpr float kMinSpeakerS = 1;
+constexpr float kMinSpeakerS = 1.5F;
 
 Labels nearest(const Matrix& embeddings, const Matrix& centroids) {
   const Matrix cosines = embeddings * centroids.transpose();
@@ -75,10 +78,19 @@ struct Clusters {
   Eigen::VectorXf seconds;
 };
 
-/// One step of k-means, unless that would leave fewer than `least` clusters.
-void reassign(const Observations& observed, Clusters& clusters, Index least) {
-  Clusters moved(observed, nearest(observed.embeddings, clusters.centroids));
-  if (moved.size() >= std::min(least, clusters.size())) clusters = std::move(moved);
+/// Clusters that are too small to hold two people, by k-means: at least `least`, if there are windows enough.
+Clusters first_clusters(const Observations& observed, Index least) {
+  float speech_s = 0;
+  for (const Window& window : observed.windows) speech_s += window.seconds;
+  const Index seeds = std::min(
+      {std::max(static_cast<Index>(speech_s / kSeedS), 2 * least), kMaxSeeds, std::ssize(observed.windows)});
+  Clusters clusters(observed, nearest(observed.embeddings, seeds_of(observed, seeds)));
+  for (int iteration = 0; iteration < kSeedIterations; ++iteration) {
+    Clusters moved(observed, nearest(observed.embeddings, clusters.centroids));
+    if (moved.size() < least) break;
+    clusters = std::move(moved);
+  }
+  return clusters;
 }
 
 /// What the segmentation model says of each two clusters that it heard within one window.
@@ -104,10 +116,13 @@ Matrix merge_log_odds(const Observations& observed, const Clusters& clusters,
                       const Calibration& calibration) {
   const Matrix cosines = clusters.centroids * clusters.centroids.transpose();
   const Eigen::VectorXf& seconds = clusters.seconds;
+  const float typical_s = std::min(seconds.mean(), kTypicalS);
   Matrix log_odds = local_log_odds(observed, clusters);
   log_odds += Matrix::NullaryExpr(clusters.size(), clusters.size(), [&](Index first, Index second) {
+    const float smaller_s = std::min(seconds[first], seconds[second]);
     return calibration.clustering_log_odds(cosines(first, second), seconds[first], seconds[second]) +
-           kSmallCluster / (1 + std::min(seconds[first], seconds[second]));
+           kBriefCluster / (1 + smaller_s) +
+           kMinorCluster * std::log(typical_s / std::min(smaller_s, kTypicalS));
   });
   log_odds.diagonal().setConstant(std::numeric_limits<float>::lowest());
   return log_odds;
@@ -117,14 +132,7 @@ Matrix merge_log_odds(const Observations& observed, const Clusters& clusters,
 
 Matrix cluster(const Observations& observed, const Calibration& calibration, SpeakerBounds bounds) {
   if (observed.windows.empty()) return {0, observed.embeddings.cols()};
-  float speech_s = 0;
-  for (const Window& window : observed.windows) speech_s += window.seconds;
-  const Index seeds = std::min({std::max(static_cast<Index>(speech_s / kSeedS), Index{2} * bounds.least),
-                                kMaxSeeds, std::ssize(observed.windows)});
-  Clusters clusters(observed, nearest(observed.embeddings, seeds_of(observed, seeds)));
-  for (int iteration = 0; iteration < kSeedIterations; ++iteration)
-    reassign(observed, clusters, bounds.least);
-
+  Clusters clusters = first_clusters(observed, bounds.least);
   while (clusters.size() > bounds.least) {
     const Matrix log_odds = merge_log_odds(observed, clusters, calibration);
     Index first = 0;
@@ -139,7 +147,6 @@ Matrix cluster(const Observations& observed, const Calibration& calibration, Spe
     }
     std::ranges::replace(clusters.labels, first, second);
     clusters = Clusters(observed, std::move(clusters.labels));
-    reassign(observed, clusters, bounds.least);
   }
   return clusters.centroids;
 }

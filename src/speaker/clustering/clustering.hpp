@@ -10,7 +10,7 @@ struct SpeakerBounds {
   int most = 1;
 };
 
-/// Agglomerative clustering of the windows' embeddings, which are reassigned after each merge. Returns a unit
+/// Agglomerative clustering of the windows' embeddings, with centroid linkage. Returns a unit
 /// centroid for each speaker: within the bounds, unless there are too few windows.
 Matrix cluster(const Observations& observed, const Calibration& calibration, SpeakerBounds bounds);
 

@@ -25,11 +25,12 @@ constexpr Chances kChances{.room = 0.35,
                            .min_snr_db = 10,
                            .max_snr_db = 30};
 
-/// Clusters are merged this far from the mean similarity of two people to that of one, and over that whole
-/// way the log-odds rise by this much. Both were fitted on conversations, with the constants of the
-/// clustering.
-constexpr float kMergeShare = 0.85F;
-constexpr float kMergeLogOdds = 9;
+/// Two clusters are merged if they are about as alike as one person is through two channels: this far from
+/// the mean similarity of two people to that. Over the whole way the log-odds rise by the second figure. Both
+/// were chosen on conversations, with the constants of the clustering, and suit CAM++ as they do Earshot's
+/// encoder.
+constexpr float kMergeShare = 0.98F;
+constexpr float kMergeLogOdds = 10;
 
 /// For each piece of one half: the embedding of its first window, and the mean of those of all.
 struct Pieces {
