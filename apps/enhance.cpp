@@ -11,6 +11,9 @@ int run(CLI::App& app, int argc, char** argv) {
   const std::map<std::string, enhance::Method> methods{{"neural", enhance::Method::kNeural},
                                                        {"phase", enhance::Method::kPhase},
                                                        {"amplitude", enhance::Method::kAmplitude}};
+  const std::map<std::string, enhance::Link> links{
+      {"auto", enhance::Link::kAuto}, {"always", enhance::Link::kAlways}, {"never", enhance::Link::kNever}};
+  std::string link = "auto";
   std::string method = "neural";
   std::string model;
   add_batch_flags(app, batch);
@@ -24,12 +27,16 @@ int run(CLI::App& app, int argc, char** argv) {
          "--hop", options.hop_ms,
          "Between frames, from 1 to 16; longer is faster [4 for phase, else 16; neural takes only 16]")
       ->type_name("MS");
+  app.add_option("--link", link,
+                 "Which channels share their gains: auto links those that carry one scene; always is faster")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
   app.add_flag("--phase-blind", options.phase_blind, "Leave the phase term out, to measure what it adds");
   app.add_option("--model", model, "A result of earshot-train denoiser, in place of the built-in weights")
       ->type_name("FILE");
   app.parse(argc, argv);
 
   options.method = methods.at(method);
+  options.link = links.at(link);
   if (!model.empty()) options.model.emplace(batch.other_inputs.emplace_back(model));
   as_usage([&] { return enhance::Enhancer({}, options); });
   return run_batch(batch, plan_batch(batch), [&](Job& job) {

@@ -51,8 +51,7 @@ class Enhancer::Impl {
     stages.guide(batch_);
     stages.synthesize(batch_);
     std::copy_n(batch_.samples.data(), hops * hop_, &ready_[hop_]);
-    for (std::size_t hop = 0; on_speech && hop < hops; ++hop)
-      on_speech(batch_.guides[hop].speech_probability());
+    for (std::size_t hop = 0; on_speech && hop < hops; ++hop) on_speech(batch_.speech_probability(hop));
   }
 
   std::size_t channels_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "earshot/enhance/enhancer.hpp"
-#include "enhance/neural_guide.hpp"
-#include "enhance/suppressor.hpp"
+#include "enhance/channel_link.hpp"
+#include "enhance/sidechain.hpp"
 
 namespace earshot::enhance {
 
@@ -11,8 +11,10 @@ struct Batch {
   std::size_t hops = 0;        ///< That are in use.
   std::vector<float> samples;  ///< Interleaved: first the input, and in the end the result.
   Eigen::ArrayXXcf spectra;
-  std::vector<Pitch> pitches;
-  std::vector<GuideFrame> guides;
+  std::vector<Cues> cues;  ///< Of each sidechain.
+
+  /// The network's, in the channel where it is highest.
+  [[nodiscard]] float speech_probability(std::size_t hop) const;
 };
 
 /// The enhancer, as three stages that each take the batches in order. They share no state, so they may run on
@@ -29,24 +31,24 @@ class Stages {
   /// The result is `delay_frames()` late.
   void synthesize(Batch& batch);
 
-  [[nodiscard]] bool is_neural() const { return guide_.has_value(); }
+  [[nodiscard]] bool is_neural() const { return sidechains_.front().is_neural(); }
   [[nodiscard]] int hop_frames() const { return shape_.hop; }
   [[nodiscard]] std::size_t hop_samples() const { return static_cast<std::size_t>(shape_.hop) * channels_; }
   [[nodiscard]] int delay_frames() const { return shape_.delay() + look_ahead_frames_; }
 
  private:
   [[nodiscard]] std::span<float> samples_of(Batch& batch, std::size_t hop) const;
+  void scale(Spectrum spectrum);
 
   int channels_;
   StftShape shape_;
-  bool phase_blind_;
-  std::optional<PitchTracker> pitch_tracker_;
-  std::optional<NeuralGuide> guide_;
-  /// The pitch's long frame gets the newest hop and the short frame an older one, so that their middles meet.
+  float min_gain_;
+  std::vector<Sidechain> sidechains_;  ///< One for each channel, or one for all.
   int look_ahead_frames_;
   std::vector<float> delayed_;
   StftAnalyzer analyzer_;
-  Suppressor suppressor_;
+  Eigen::ArrayXXf gains_;  ///< A column for each sidechain.
+  std::optional<ChannelLink> link_;
   StftSynthesizer synthesizer_;
 };
 

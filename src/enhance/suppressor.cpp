@@ -33,9 +33,8 @@ double seconds(int samples, AudioFormat format) {
 
 }  // namespace
 
-Suppressor::Suppressor(AudioFormat format, StftShape shape, double max_attenuation_db)
-    : min_gain_(static_cast<float>(std::pow(10, -max_attenuation_db / 20))),
-      noise_tracker_(shape.bins(), seconds(shape.hop, format), seconds(shape.size, format)),
+Suppressor::Suppressor(AudioFormat format, StftShape shape)
+    : noise_tracker_(shape.bins(), seconds(shape.hop, format), seconds(shape.size, format)),
       voiced_bins_(std::min<Eigen::Index>(std::lround(kHighestHarmonicHz * seconds(shape.size, format)),
                                           shape.bins())),
       harmonic_phase_(static_cast<int>(voiced_bins_), format.channels, 1 / seconds(shape.size, format),
@@ -53,7 +52,7 @@ Suppressor::Suppressor(AudioFormat format, StftShape shape, double max_attenuati
   estimator();  // its tables are built here, and not on the audio path
 }
 
-void Suppressor::apply(Spectrum spectrum, const std::optional<Pitch>& pitch) {
+const Eigen::ArrayXf& Suppressor::gains(Spectrum spectrum, const std::optional<Pitch>& pitch) {
   sum_channel_powers(spectrum, power_.size(), power_);
   per_noise_ = noise_tracker_.update(power_).inverse();
   posterior_snr_ = (power_ * per_noise_).max(1e-12F).min(1e12F);
@@ -71,17 +70,17 @@ void Suppressor::apply(Spectrum spectrum, const std::optional<Pitch>& pitch) {
   gain_ = factor_ = factor_.min(1.F);
   gain_.segment(1, inner) +=
       kGainSmoothing * (factor_.head(inner) + factor_.tail(inner) - 2 * factor_.segment(1, inner));
-  scale(spectrum);
+  return gain_;
 }
 
-void Suppressor::apply(Spectrum spectrum, const Eigen::ArrayXf& share_of_power,
-                       const std::optional<Pitch>& pitch) {
+const Eigen::ArrayXf& Suppressor::gains(Spectrum spectrum, const Eigen::ArrayXf& share_of_power,
+                                        const std::optional<Pitch>& pitch) {
   const auto share = share_of_power.max(kMinShare).min(1 - kMinShare);
   posterior_snr_ = (1 - share).inverse();
   speech_share_ = share / (kShape * (1 - share) + share);
   estimate(spectrum, pitch, kTrustedPhaseSnrAtLongHop);
   gain_ = factor_.min(1.F);
-  scale(spectrum);
+  return gain_;
 }
 
 /// From G and ζ, leaves the amplitudes over the noisy ones in `factor_`.
@@ -101,18 +100,10 @@ void Suppressor::estimate(Spectrum spectrum, const std::optional<Pitch>& pitch, 
   factor_ *= speech_share_ / root_snr_;
 }
 
-void Suppressor::scale(Spectrum spectrum) {
-  gain_ = gain_.max(min_gain_);
-  for (; !spectrum.empty(); spectrum = spectrum.subspan(gain_.size())) {
-    for (Eigen::Index bin = 0; bin < gain_.size(); ++bin) spectrum[bin] *= gain_[bin];
-  }
-}
-
 Eigen::ArrayXf phase_blind_gains(const Eigen::ArrayXf& share_of_power) {
   Eigen::ArrayXcf bins = Eigen::ArrayXcf::Ones(share_of_power.size());
-  Suppressor({}, {.size = 2 * static_cast<int>(bins.size() - 1)}, INFINITY)
-      .apply(as_span(bins), share_of_power, {});
-  return bins.real();
+  Suppressor suppressor({}, {.size = 2 * static_cast<int>(bins.size() - 1)});
+  return suppressor.gains(as_span(bins), share_of_power, {});
 }
 
 }  // namespace earshot::enhance

@@ -10,21 +10,21 @@
 
 namespace earshot::enhance {
 
-/// Scales the bins of each frame to the estimated speech amplitudes. They keep their noisy phase.
+/// Finds the gains, up to 1, that take the bins of each frame to the estimated speech amplitudes. They are
+/// valid until the next frame.
 class Suppressor {
  public:
-  Suppressor(AudioFormat format, StftShape shape, double max_attenuation_db);
+  Suppressor(AudioFormat format, StftShape shape);
 
   /// Tracks the powers of noise and speech itself. Without a pitch, the phase-blind estimator works alone.
-  void apply(Spectrum spectrum, const std::optional<Pitch>& pitch);
+  const Eigen::ArrayXf& gains(Spectrum spectrum, const std::optional<Pitch>& pitch);
   /// Takes the speech's power to be this share of each bin's, and the noise's to be the rest.
-  void apply(Spectrum spectrum, const Eigen::ArrayXf& share_of_power, const std::optional<Pitch>& pitch);
+  const Eigen::ArrayXf& gains(Spectrum spectrum, const Eigen::ArrayXf& share_of_power,
+                              const std::optional<Pitch>& pitch);
 
  private:
   void estimate(Spectrum spectrum, const std::optional<Pitch>& pitch, float trusted_phase_snr);
-  void scale(Spectrum spectrum);
 
-  float min_gain_;
   NoiseTracker noise_tracker_;
   Eigen::Index voiced_bins_;
   HarmonicPhase harmonic_phase_;

@@ -32,6 +32,13 @@ enum class Method : std::uint8_t {
   kAmplitude,  ///< The phase-blind estimator alone: the fastest.
 };
 
+/// Which channels get the same gains, as a stereo image needs.
+enum class Link : std::uint8_t {
+  kAuto,    ///< Those that carry one scene, by the speech so far. Any other is enhanced as if it were alone.
+  kAlways,  ///< All. Faster, since the gains are found once and not for each channel.
+  kNever,   ///< None.
+};
+
 struct Options {
   Method method = Method::kNeural;
   /// From 0 to 60. More removes more noise, and more of quiet speech; 0 changes nothing. By default 30 for
@@ -46,12 +53,13 @@ struct Options {
   bool phase_blind = false;
   /// For `enhance`, which uses up to two on a source that is not live. The result does not depend on it.
   int threads = 1;
+  Link link = Link::kAuto;
 };
 
-/// Takes the probability that someone speaks in the next frame.
+/// Takes the probability that someone speaks in the next frame, on any channel.
 using SpeechSink = std::function<void(float probability)>;
 
-/// Removes noise from a stream. All channels get the same gains, so a stereo image stays.
+/// Removes noise from a stream. Channels that carry one scene get the same gains, so a stereo image stays.
 /// It belongs to one thread at a time.
 class Enhancer {
  public:

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "earshot/enhance/enhancer.hpp"
+#include "enhance/neural_guide.hpp"
+#include "enhance/suppressor.hpp"
+
+namespace earshot::enhance {
+
+/// What a sidechain learns of each hop of a batch, from one step for the next.
+struct Cues {
+  std::vector<Pitch> pitches;
+  std::vector<GuideFrame> guides;
+};
+
+/// Finds one set of gains for one channel of a stream, or for all from the sum of their powers. Its three
+/// steps share no state, and none allocates.
+class Sidechain {
+ public:
+  /// Without a `channel`, it hears all.
+  Sidechain(AudioFormat format, std::optional<int> channel, StftShape shape, const Options& options);
+
+  [[nodiscard]] Cues make_cues(std::size_t max_hops) const;
+
+  // All three take the whole stream's channels.
+  void describe(Spectrum spectrum, Cues& cues, std::size_t hop);
+  /// Finds the pitch, and with the network the speech, in the first hops of a batch.
+  void guide(std::span<const float> interleaved, Cues& cues);
+  /// From 0 to 1, and valid until the next call.
+  const Eigen::ArrayXf& gains(Spectrum spectrum, const Cues& cues, std::size_t hop);
+
+  [[nodiscard]] bool is_neural() const { return guide_.has_value(); }
+  /// The pitch's long frame gets the newest hop and the short frame an older one, so that their middles meet.
+  [[nodiscard]] int look_ahead_frames() const;
+
+ private:
+  [[nodiscard]] Spectrum own_part(Spectrum spectrum) const;
+  std::span<const float> own_part(std::span<const float> hop);
+
+  std::size_t stream_channels_;
+  std::size_t first_channel_;
+  AudioFormat own_format_;
+  StftShape shape_;
+  bool phase_blind_;
+  std::optional<PitchTracker> pitch_tracker_;
+  std::vector<float> own_hop_;
+  std::optional<NeuralGuide> guide_;
+  Suppressor suppressor_;
+};
+
+}  // namespace earshot::enhance
