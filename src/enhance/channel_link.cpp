@@ -14,8 +14,8 @@ constexpr double kHighestHz = 4000;
 /// Both are seconds of speech. The second counts as unalike, so that a moment of noise links nothing.
 constexpr float kMemoryS = 2;
 constexpr float kPriorS = 0.02F;
-/// The likeness of one sound at levels 11 dB apart, and 15 dB apart. That of a spaced pair is about 0.8.
-constexpr float kLinkAbove = 0.5F;
+/// The likeness of one sound at levels 13.5 dB apart, and 15 dB apart. That of a spaced pair is about 0.8.
+constexpr float kLinkAbove = 0.4F;
 constexpr float kUnlinkBelow = 0.35F;
 
 Eigen::Index bin_of(double frequency_hz, AudioFormat format, StftShape shape) {

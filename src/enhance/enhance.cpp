@@ -13,14 +13,19 @@ namespace {
 
 /// Enough to be worth handing to another thread, and few enough to stay in the cache.
 constexpr std::size_t kBatchSamples = 24576;
+/// A batch may grow to this, for the network to take a run of frames at once.
+constexpr std::size_t kMaxBatchSamples = 12 * kBatchSamples;
 /// The slowest stage takes nearly half of the time.
 constexpr int kMaxThreads = 2;
 
 std::size_t hops_in_batch(const Stages& stages, const AudioSource& source) {
   if (source.is_live()) return 1;
   constexpr std::size_t kRun = NeuralGuide::kFramesTogether;
-  const std::size_t hops = std::max<std::size_t>(kBatchSamples / stages.hop_samples(), 1);
-  return stages.is_neural() && source.format().channels <= 8 ? (hops + kRun - 1) / kRun * kRun : hops;
+  const auto hops_in = [&](std::size_t samples) {
+    return std::max<std::size_t>(samples / stages.hop_samples(), 1);
+  };
+  const std::size_t hops = hops_in(kBatchSamples);
+  return stages.is_neural() ? std::min((hops + kRun - 1) / kRun * kRun, hops_in(kMaxBatchSamples)) : hops;
 }
 
 }  // namespace

@@ -81,6 +81,23 @@ TEST(Neural, GivesASpeechProbabilityForEachFrame) {
               FailsWith("only the neural"));
 }
 
+TEST(Neural, TheSpeechProbabilityIsThatOfAnyChannel) {
+  const auto probabilities = [](Audio audio) {
+    std::vector<float> all;
+    Enhancer(audio.format, {}).process(audio.samples, audio.samples, [&](float one) { all.push_back(one); });
+    return all;
+  };
+  const Audio left = with_fan(scenes::track(Talker::kWoman, {{0, 1.5, "a"}}, "a", 3), 10);
+  const Audio right = with_fan(scenes::track(Talker::kReader, {{1.5, 3, "a"}}, "a", 3), 10);
+  Audio call{{16000, 2}};
+  for (std::size_t i = 0; i < left.samples.size(); ++i)
+    call.samples.insert(call.samples.end(), {left.samples[i], right.samples[i]});
+  std::vector<float> expected = probabilities(left);
+  std::ranges::transform(expected, probabilities(right), expected.begin(),
+                         [](float one, float other) { return std::max(one, other); });
+  EXPECT_LT(max_difference(probabilities(call), expected), 1e-5);
+}
+
 TEST(Neural, ThePhaseTermChangesTheResult) {
   const Audio noisy = with_fan(speech(Talker::kWoman), 0);
   EXPECT_THAT(eval::si_sdr_db(enhance(noisy).samples, enhance(noisy, {.phase_blind = true}).samples),
