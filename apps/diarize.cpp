@@ -36,12 +36,12 @@ Json to_json(const diarize::Speaker& speaker, const std::optional<diarize::Dicti
   return json;
 }
 
-void note_result(Job& job, const pipeline::Diarization& result, const Settings& settings) {
-  const bool by_voice = result.cue == pipeline::Cue::kVoice;
-  job.facts = {{"by", by_voice ? "voice" : "place"}, {"speakers", Json::array()}};
-  job.timeline = result.timeline;
+void note_result(Job& job, const pipeline::Diarization& result, const Settings& settings, int channels) {
+  note_diarization(job, result, settings.options, channels);
+  Json& speakers = job.facts["speakers"] = Json::array();
   for (const diarize::Speaker& speaker : result.speakers) {
-    job.facts["speakers"].push_back(to_json(speaker, settings.options.dictionary));
+    speakers.push_back(to_json(speaker, settings.options.dictionary));
+    if (!result.channels.empty()) speakers.back()["channel"] = result.channels[speakers.size() - 1] + 1;
     if (speaker.azimuth_deg) job.azimuths_deg[speaker.name] = *speaker.azimuth_deg;
   }
 }
@@ -65,7 +65,8 @@ void run_online(Job& job, const diarize::Dictionary& dictionary, const Settings&
   drain(reader, [&](std::span<const float> block) { write(diarizer.push(block)); }, job.progress);
   write(diarizer.finish());
   output.commit();
-  note_result(job, {pipeline::Cue::kDictionary, reported, diarizer.speakers()}, settings);
+  note_result(job, {pipeline::Cue::kDictionary, reported, diarizer.speakers()}, settings,
+              reader.format().channels);
 }
 
 void run_offline(Job& job, const Settings& settings) {
@@ -75,16 +76,7 @@ void run_offline(Job& job, const Settings& settings) {
   options.threads = job.threads;
   const pipeline::Diarization result =
       pipeline::diarize(reader, options, stage(job.progress, 0, settings.batch.writes_tracks ? 0.3 : 1));
-  if (result.cue == pipeline::Cue::kVoice) {
-    job.warnings.push_back(
-        std::string("told the speakers apart by voice, since ") +
-        (reader.format().channels == 1 ? "it has one channel" : "its channels do not tell them apart"));
-  } else if (result.cue == pipeline::Cue::kBlind) {
-    job.warnings.emplace_back("told the speakers apart by their places, learned from the recording");
-  }
-  note_result(job, result, settings);
-  note_speaker_limit(job, result.timeline, options.spatial.speakers.has_value());
-  note_voice_scores(job, result.voice_scores);
+  note_result(job, result, settings, reader.format().channels);
   Json json{{"recording", job.file.name}};
   json.update(job.facts);
   json["turns"] = Json::array();
@@ -131,6 +123,7 @@ int run(CLI::App& app, int argc, char** argv) {
       ->check(CLI::IsMember({"rttm", "json"}));
   app.add_flag("--merge-channels", batch.merge_channels,
                "The files named are the channels of one recording, and each folder holds those of another");
+  add_cue_flag(app, settings.options.by);
   add_speaker_range_flags(app, settings.options.range, {"--speakers", "--seats", "--online"});
   app.add_flag("--fast", settings.options.fast,
                "By voice: use the smaller speech detector, and fewer embeddings");
@@ -165,6 +158,7 @@ int run(CLI::App& app, int argc, char** argv) {
 
 int main(int argc, char** argv) {
   return earshot::apps::run_tool(
-      "earshot-diarize", "Tells who spoke when: by place with several microphones, and by voice with one.",
+      "earshot-diarize",
+      "Tells who spoke when: by channel or place with several microphones, and by voice with one.",
       earshot::apps::run, argc, argv);
 }

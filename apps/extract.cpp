@@ -32,7 +32,10 @@ struct EnrolmentFlags {
   std::string profile;
 };
 
-int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags& voices, bool fast) {
+int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags& voices,
+                     const pipeline::Options& options) {
+  if (options.by == pipeline::By::kPlace)
+    throw UsageError("an enrolled voice is found by voice or by channel, not by place");
   const extract::TimeRange range = as_usage([&] { return parse_range(flags.range); });
   if (flags.files.empty() && batch.inputs.size() == 1 && batch.inputs[0] != "-") flags.files = batch.inputs;
   if (!flags.range.empty() && flags.files.size() != 1)
@@ -53,7 +56,8 @@ int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags
   return run_batch(batch, plan, [&](Job& job) {
     job.read_options.spool_pipe = true;
     const auto transform = [&](AudioSource& mixture, const AudioSink& sink) {
-      extract::extract(mixture, voice, sink, {.threads = job.threads, .fast = fast}, job.progress);
+      pipeline::extract_voice(mixture, voice, sink,
+                              {.threads = job.threads, .fast = options.fast, .by = options.by}, job.progress);
     };
     job.write_audio(transform, 1);
   });
@@ -68,39 +72,58 @@ Timeline timeline_for(const Job& job, const std::map<std::string, Timeline>& rec
   return found->second;
 }
 
-int extract_everyone(BatchOptions& batch, const std::string& rttm, extract::ConversationOptions options,
+/// Takes the timeline as it is, and the voices from the mix.
+void extract_given(Job& job, MergedSource& reader, const Timeline& timeline, const pipeline::Options& options,
+                   const std::string& audio_extension) {
+  const extract::Voices voices = extract::estimate_voices(
+      reader, timeline, options.model.value_or(extract::Model()), stage(job.progress, 0, 0.1), job.threads);
+  Timeline named = timeline;
+  const auto names = extract::name_speakers(timeline, voices, options.known);
+  rename_speakers(named, names);
+  note_voice_scores(job, extract::score_voices(voices, options.known, names));
+  job.timeline = named;
+  write_tracks(job, reader, named, to_rttm(named, job.file.name), audio_extension,
+               [&](const TrackSink& sink) {
+                 extract::separate(reader, timeline, voices, sink, {job.threads, options.fast},
+                                   stage(job.progress, 0.1, 1));
+               });
+}
+
+void extract_found(Job& job, MergedSource& reader, pipeline::Options options,
+                   const std::string& audio_extension) {
+  options.threads = job.threads;
+  options.spatial.ring_out_s = diarize::kRingOutForTracksS;
+  const pipeline::Diarization found = pipeline::diarize(reader, options, stage(job.progress, 0, 0.3));
+  if (reader.format().channels == 1) options.by = pipeline::By::kVoice;  // so there was no choice to tell of
+  note_diarization(job, found, options, reader.format().channels);
+  write_tracks(job, reader, found.timeline, to_rttm(found.timeline, job.file.name), audio_extension,
+               [&](const TrackSink& sink) {
+                 pipeline::separate(reader, found, sink, options, stage(job.progress, 0.3, 1));
+               });
+}
+
+int extract_everyone(BatchOptions& batch, const std::string& rttm, pipeline::Options options,
                      const VoiceFlags& flags) {
-  as_usage([&] { return options.range.checked(options.speakers); });
+  as_usage([&] { options.check(); });
   batch.text_extension = ".rttm";
   batch.writes_tracks = true;
   if (!rttm.empty()) batch.other_inputs.push_back(rttm);
   const std::vector<PlannedFile> plan = plan_batch(batch);
   const auto recordings =
       rttm.empty() ? std::map<std::string, Timeline>() : as_usage([&] { return read_rttm(rttm); });
-  const extract::Model& model = options.model = flags.model().value_or(options.model);
-  const extract::Voices known = flags.known(model);
+  options.model = flags.model();
+  options.known = flags.known(options.model);
   return run_batch(batch, plan, [&](Job& job) {
     job.read_options.spool_pipe = true;
     MergedSource reader = job.open();
-    extract::ConversationOptions own = options;
-    own.threads = job.threads;
-    Timeline timeline = rttm.empty() ? extract::find_speakers(reader, own, stage(job.progress, 0, 0.3))
-                                     : timeline_for(job, recordings, plan.size() == 1 && batch.shards == 1);
-    const extract::Voices voices =
-        extract::estimate_voices(reader, timeline, model, stage(job.progress, 0.3, 0.4), job.threads);
-    Timeline named = timeline;
-    const auto names = extract::name_speakers(timeline, voices, known);
-    rename_speakers(named, names);
-    if (timeline.empty()) job.warnings.emplace_back("nobody speaks in it, so it has no tracks");
-    job.facts["speakers"] = speakers_of(named);
-    note_speaker_limit(job, timeline, options.speakers || !rttm.empty());
-    note_voice_scores(job, extract::score_voices(voices, known, names));
-    job.timeline = named;
-    write_tracks(
-        job, reader, named, to_rttm(named, job.file.name), batch.audio_extension, [&](const TrackSink& sink) {
-          extract::separate(reader, timeline, voices, sink, {.threads = job.threads, .fast = options.fast},
-                            stage(job.progress, 0.4, 1));
-        });
+    if (rttm.empty()) {
+      extract_found(job, reader, options, batch.audio_extension);
+    } else {
+      extract_given(job, reader, timeline_for(job, recordings, plan.size() == 1 && batch.shards == 1),
+                    options, batch.audio_extension);
+    }
+    job.facts["speakers"] = speakers_of(job.timeline.value_or(Timeline()));
+    if (job.tracks.empty()) job.warnings.emplace_back("nobody speaks in it, so it has no tracks");
   });
 }
 
@@ -108,7 +131,7 @@ int run(CLI::App& app, int argc, char** argv) {
   BatchOptions batch;
   EnrolmentFlags enrolment;
   std::string rttm;
-  extract::ConversationOptions options;
+  pipeline::Options options;
   add_batch_flags(app, batch);
   auto* enroll = app.add_option("--enroll", enrolment.files,
                                 "A recording or profile of the one wanted voice; repeat it for more")
@@ -123,8 +146,9 @@ int run(CLI::App& app, int argc, char** argv) {
       ->type_name("FILE");
   auto* timeline =
       app.add_option("--rttm", rttm, "Take the timeline and its names from this file")->type_name("FILE");
-  auto* count = app.add_option("--speakers", options.speakers, "How many people there are [counted]")
+  auto* count = app.add_option("--speakers", options.spatial.speakers, "How many people there are [counted]")
                     ->check(CLI::Range(1, extract::kMaxSpeakersFound));
+  add_cue_flag(app, options.by)->excludes(timeline);
   add_speaker_range_flags(app, options.range, {"--speakers", "--rttm", "--enroll", "--enroll-range"});
   app.add_flag("--fast", options.fast,
                "Stop after the first of three passes, and find the speakers the fast way");
@@ -136,7 +160,7 @@ int run(CLI::App& app, int argc, char** argv) {
 
   voices.note_inputs(batch);
   if (!enrolment.files.empty() || !enrolment.range.empty())
-    return extract_enrolled(batch, enrolment, voices, options.fast);
+    return extract_enrolled(batch, enrolment, voices, options);
   if (!enrolment.profile.empty()) throw UsageError("--save-profile needs --enroll or --enroll-range");
   return extract_everyone(batch, rttm, options, voices);
 }

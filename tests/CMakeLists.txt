@@ -28,7 +28,7 @@ if(EARSHOT_SANITIZE)
 endif()
 earshot_test(diarize-tests
   SOURCES diarize/beamformer_test.cpp diarize/diarizer_test.cpp diarize/dictionary_test.cpp diarize/model_test.cpp
-          diarize/real_meetings_test.cpp pipeline/diarize_test.cpp
+          diarize/real_meetings_test.cpp pipeline/channels_test.cpp pipeline/diarize_test.cpp
   LIBRARIES earshot::pipeline earshot::nn)
 earshot_test(speaker-tests
   SOURCES speaker/clustering_test.cpp speaker/detection_test.cpp speaker/embedding_test.cpp

@@ -76,11 +76,41 @@ void add_speaker_range_flags(CLI::App& app, extract::SpeakerRange& range,
   }
 }
 
-void note_speaker_limit(Job& job, const Timeline& timeline, bool count_is_given) {
-  if (count_is_given || std::ssize(speakers_of(timeline)) < extract::kMaxSpeakersFound) return;
-  job.warnings.push_back("found " + std::to_string(extract::kMaxSpeakersFound) +
-                         " speakers, which is the limit; if there are more, some share a label");
-  job.facts["at_speaker_limit"] = true;
+CLI::Option* add_cue_flag(CLI::App& app, std::optional<pipeline::By>& by) {
+  const auto set = [&by](const std::string& word) {
+    by = word == "voice"   ? pipeline::By::kVoice
+         : word == "place" ? pipeline::By::kPlace
+                           : pipeline::By::kChannel;
+  };
+  return app
+      .add_option_function<std::string>("--by", set, "What tells the speakers apart [chosen from the speech]")
+      ->check(CLI::IsMember({"voice", "place", "channel"}));
+}
+
+void note_diarization(Job& job, const pipeline::Diarization& result, const pipeline::Options& options,
+                      int channels) {
+  using pipeline::Cue;
+  job.timeline = result.timeline;
+  job.facts["by"] = result.cue == Cue::kVoice ? "voice" : result.cue == Cue::kChannel ? "channel" : "place";
+  const std::map<Cue, std::string> reasons{
+      {Cue::kVoice, channels == 1 ? "voice, since it has one channel"
+                                  : "voice, since its channels do not tell them apart"},
+      {Cue::kBlind, "their places, learned from the recording"},
+      {Cue::kChannel, "their channels"}};
+  if (!options.by && reasons.contains(result.cue))
+    job.warnings.push_back("told the speakers apart by " + reasons.at(result.cue));
+  if (!result.fits_geometry) {
+    job.warnings.emplace_back(
+        "the sound fits the array badly; check the preset, the order of the channels, and that positions are "
+        "in metres");
+    job.facts["fits_geometry"] = false;
+  }
+  if (!options.spatial.speakers && std::ssize(result.speakers) >= extract::kMaxSpeakersFound) {
+    job.warnings.push_back("found " + std::to_string(extract::kMaxSpeakersFound) +
+                           " speakers, which is the limit; if there are more, some share a label");
+    job.facts["at_speaker_limit"] = true;
+  }
+  note_voice_scores(job, result.voice_scores);
 }
 
 void note_voice_scores(Job& job, const extract::VoiceScores& scores) {

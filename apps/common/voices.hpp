@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "common/batch.hpp"
-#include "earshot/extract/conversation.hpp"
+#include "earshot/pipeline/diarize.hpp"
 
 namespace earshot::apps {
 
@@ -43,8 +43,12 @@ class VoiceFlags {
 void add_speaker_range_flags(CLI::App& app, extract::SpeakerRange& range,
                              const std::vector<std::string>& others);
 
-/// Warns if diarization by voice, left to count, found as many speakers as it can.
-void note_speaker_limit(Job& job, const Timeline& timeline, bool count_is_given);
+/// Declares `--by`.
+CLI::Option* add_cue_flag(CLI::App& app, std::optional<pipeline::By>& by);
+
+/// Notes for `--json` and on standard error what told the speakers apart, and any doubts.
+void note_diarization(Job& job, const pipeline::Diarization& result, const pipeline::Options& options,
+                      int channels);
 
 /// Adds `scores` to the job's facts, unless there are none.
 void note_voice_scores(Job& job, const extract::VoiceScores& scores);

@@ -1,6 +1,6 @@
 earshot_module(core SOURCES
   audio.cpp geometry.cpp timeline.cpp
-  dsp/fft.cpp dsp/pauses.cpp dsp/resample.cpp dsp/stft.cpp
+  dsp/downmix.cpp dsp/fft.cpp dsp/pauses.cpp dsp/resample.cpp dsp/stft.cpp
   io/audio_reader.cpp io/audio_source.cpp io/audio_writer.cpp io/block_reader.cpp io/descriptor.cpp
   io/ffmpeg_process.cpp io/files.cpp io/folders.cpp io/merged_source.cpp io/mono_source.cpp
   io/decode/byte_stream.cpp io/decode/ffmpeg_decoder.cpp io/decode/ffmpeg_probe.cpp io/decode/pcm_decoder.cpp

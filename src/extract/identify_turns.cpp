@@ -11,7 +11,8 @@ namespace earshot::extract {
 namespace {
 
 /// A seat is split, or two are joined, only on this much speech from each side.
-constexpr float kMinEvidenceS = 5;
+constexpr float kSplitEvidenceS = 5;
+constexpr float kJoinEvidenceS = 2;
 /// Place is evidence too, so the voices' log-odds of one person must be this far from even.
 constexpr float kOtherPersonLogOdds = -2.5F;
 constexpr float kMovedPersonLogOdds = 0.5F;
@@ -33,8 +34,8 @@ struct Group {
 };
 
 std::optional<float> log_odds_of(const Group& first, const Group& second,
-                                 const speaker::Calibration& calibration) {
-  if (std::min(first.seconds, second.seconds) < kMinEvidenceS) return {};
+                                 const speaker::Calibration& calibration, float evidence_s) {
+  if (std::min(first.seconds, second.seconds) < evidence_s) return {};
   return calibration.clustering_log_odds(first.sum.normalized().dot(second.sum.normalized()), first.seconds,
                                          second.seconds);
 }
@@ -82,8 +83,10 @@ bool join_one_pair(std::vector<Group>& groups, const Matrix& embeddings, const T
   float best = kMovedPersonLogOdds;
   for (std::size_t second = 0; second < groups.size(); ++second) {
     for (std::size_t first = 0; first < second; ++first) {
-      const float log_odds = log_odds_of(groups[first], groups[second], calibration).value_or(0);
+      const float log_odds =
+          log_odds_of(groups[first], groups[second], calibration, kJoinEvidenceS).value_or(0);
       if (log_odds < best) continue;
+
       if (log_odds < kCertainLogOdds && changes_between(groups[first], groups[second], timeline) > kMaxMoves)
         continue;
       best = log_odds;
@@ -108,9 +111,10 @@ std::vector<int> identify_turns(AudioSource& recording, const Timeline& timeline
   for (Eigen::Index turn = 0; turn < std::ssize(timeline); ++turn)
     groups[std::ranges::find(seats, timeline[turn].speaker) - seats.begin()].add(turn, embeddings);
   for (std::size_t index = 0; index < groups.size(); ++index) {
-    while (groups[index].seconds >= 2 * kMinEvidenceS && std::ssize(groups) < kMaxTracks) {
+    while (groups[index].seconds >= 2 * kSplitEvidenceS && std::ssize(groups) < kMaxTracks) {
       auto [kept, other] = halves_of(groups[index], embeddings);
-      if (log_odds_of(kept, other, voices.calibration).value_or(0) > kOtherPersonLogOdds) break;
+      if (log_odds_of(kept, other, voices.calibration, kSplitEvidenceS).value_or(0) > kOtherPersonLogOdds)
+        break;
       groups[index] = std::move(kept);
       groups.push_back(std::move(other));
     }

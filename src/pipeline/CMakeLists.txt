@@ -1,4 +1,5 @@
 earshot_module(pipeline USES core speaker diarize extract SOURCES
-  diarize.cpp spatial_information.cpp
+  diarize.cpp
+  channels/bleed.cpp channels/by_channel.cpp channels/layout.cpp channels/own_channel.cpp
   report/preview.cpp report/report.cpp)
 target_link_libraries(earshot_pipeline PUBLIC earshot::diarize earshot::extract PRIVATE $<BUILD_INTERFACE:Boost::headers>)

@@ -83,6 +83,26 @@ TEST_F(VoiceTools, TheCountKeepsToItsBounds) {
   }
 }
 
+TEST_F(VoiceTools, EachToolKeepsTheSidesOfACallApartUnlessItIsOverruled) {
+  const Timeline turns{{0, 5, "a"}, {4.5, 10, "b"}};
+  write_audio("1.wav", scenes::track(Talker::kWoman, turns, "b", 10));
+  write_audio("2.wav", scenes::track(Talker::kReader, turns, "a", 10));
+  ASSERT_EQ(run("ffmpeg -i 1.wav -i 2.wav -filter_complex amerge call.wav"), 0) << err;
+  ASSERT_EQ(run("earshot-diarize call.wav -o - --format json"), 0) << err;
+  EXPECT_THAT(err, HasSubstr("told the speakers apart by their channels"));
+  EXPECT_EQ(nlohmann::json::parse(out)["speakers"][0]["channel"], 2);
+  ASSERT_EQ(
+      run("earshot-extract call.wav -o out --json && earshot-extract call.wav -o out --by voice --json"), 0)
+      << err;
+  EXPECT_EQ(json_lines().at(0)["by"], "channel");
+  EXPECT_EQ(json_lines().at(1)["by"], "voice");
+  ASSERT_EQ(
+      run("earshot-enhance call.wav -o apart.wav && earshot-enhance call.wav --link always -o linked.wav"), 0)
+      << err;
+  EXPECT_NE(read_file("apart.wav"), read_file("linked.wav"));
+  EXPECT_EQ(run("earshot-diarize call.wav -o - --by voice --array ami"), 2);
+}
+
 TEST_F(VoiceTools, SaysWhenItReachesTheLimit) {
   Audio all;
   for (const Talker talker : {Talker::kReader, Talker::kCardPlayer, Talker::kWoman})

@@ -46,6 +46,7 @@ class Voice {
   explicit Voice(std::span<const Audio> enrolments, const Model& model = {});
   explicit Voice(const Audio& enrolment, const Model& model = {}) : Voice(std::span(&enrolment, 1), model) {}
 
+  [[nodiscard]] const Model& model() const;
   /// The cosine between the embeddings of two voices of one model: up to 1, and higher for one person.
   [[nodiscard]] float similarity(const Voice& other) const;
   /// As `speaker::same_speaker_probability`.

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <span>
 #include <type_traits>
-#include <vector>
 
 #include "core/check.hpp"
 
@@ -32,20 +31,6 @@ inline std::size_t whole_frames(std::span<const float> interleaved, std::size_t 
   if (interleaved.size() % channels != 0)
     fail(interleaved.size(), " samples are no whole number of frames of ", channels, " channels");
   return interleaved.size() / channels;
-}
-
-/// Replaces `mono` with the mean of the channels.
-inline void mix_down(std::span<const float> interleaved, int channels, std::vector<float>& mono) {
-  mono.resize(interleaved.size() / channels);
-  with_channel_count(channels,
-                     [from = interleaved.data(), to = mono.data(), frames = mono.size()](auto count) {
-                       for (std::size_t frame = 0; frame < frames; ++frame) {
-                         float sum = from[frame * count];
-                         for (std::size_t channel = 1; channel < count; ++channel)
-                           sum += from[frame * count + channel];
-                         to[frame] = sum / static_cast<float>(count);
-                       }
-                     });
 }
 
 }  // namespace earshot

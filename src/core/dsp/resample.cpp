@@ -3,7 +3,7 @@
 #include <soxr.h>
 
 #include "core/check.hpp"
-#include "core/dsp/channels.hpp"
+#include "core/dsp/downmix.hpp"
 #include "earshot/core/audio_source.hpp"
 
 namespace earshot {
@@ -52,7 +52,7 @@ Audio resample(const Audio& audio, int rate_hz) {
 
 std::vector<float> to_mono(const Audio& audio, int rate_hz) {
   Audio mono{.format = {audio.format.sample_rate_hz, 1}};
-  mix_down(audio.samples, audio.format.checked().channels, mono.samples);
+  append_to(mono.samples)(Downmix(audio.format)(audio.samples));
   return resample(mono, rate_hz).samples;
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "core/dsp/downmix.hpp"
 #include "earshot/core/audio_source.hpp"
 #include "earshot/core/resample.hpp"
 
 namespace earshot {
 
-/// The rest of a source, as the mean of its channels at another rate.
+/// The rest of a source, as its `Downmix` at another rate.
 class MonoSource final : public AudioSource {
  public:
   /// `at_end` gets the original's number of frames, before the last samples are given out.
@@ -26,9 +27,9 @@ class MonoSource final : public AudioSource {
   AudioSource& original_;
   int rate_hz_;
   std::function<void(std::int64_t)> at_end_;
+  Downmix downmix_;
   Resampler resampler_;
   std::vector<float> block_;
-  std::vector<float> mono_;
   std::span<const float> ready_;
   std::int64_t frames_read_ = 0;
   bool has_ended_ = false;

@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "core/dsp/channels.hpp"
+#include "core/dsp/downmix.hpp"
 #include "core/io/file_errors.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"
@@ -37,17 +37,17 @@ Audio read_range(const std::filesystem::path& path, TimeRange range) {
   const AudioFormat format = reader.format();
   Audio enrolment{.format = {format.sample_rate_hz, 1}};
   std::vector<float> buffer(4096UL * format.channels);
-  std::vector<float> mono;
+  Downmix downmix(format);
+  std::span<const float> mono;
   double position = 0;
   const auto offset_of = [&](double time_s) {
     return static_cast<std::size_t>(std::clamp(std::round(time_s * format.sample_rate_hz) - position, 0.0,
                                                static_cast<double>(mono.size())));
   };
   for (; position < range.end_s * format.sample_rate_hz; position += static_cast<double>(mono.size())) {
-    mix_down(reader.read(buffer), format.channels, mono);
+    mono = downmix(reader.read(buffer));
     if (mono.empty()) break;
-    append_to(enrolment.samples)(
-        std::span(mono).first(offset_of(range.end_s)).subspan(offset_of(range.start_s)));
+    append_to(enrolment.samples)(mono.first(offset_of(range.end_s)).subspan(offset_of(range.start_s)));
     check_enrolment_length(enrolment.seconds());
   }
   if (range.start_s > 0 && enrolment.samples.empty())

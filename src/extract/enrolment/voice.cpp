@@ -79,6 +79,8 @@ Voice::Voice(std::span<const Audio> enrolments, const Model& model) {
   impl_ = std::make_shared<const Impl>(model, powers, std::move(speech));
 }
 
+const Model& Voice::model() const { return impl_->model; }
+
 float Voice::similarity(const Voice& other) const {
   check_comparable(*impl_, *other.impl_);
   const std::vector<float>& values = impl_->embedding->values;

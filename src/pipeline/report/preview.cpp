@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/dsp/channels.hpp"
+#include "core/dsp/downmix.hpp"
 #include "core/io/scratch_file.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"
@@ -33,11 +33,8 @@ std::int64_t measure(AudioSource& recording, StftShape shape, Preview& preview, 
     sums.row(frame++ / stride).array() += power.reshaped(power.size() / kBands, kBands).colwise().sum();
   };
   StftAnalyzer analyzer(shape, 1);
-  std::vector<float> mono;
-  const auto analyze = [&](std::span<const float> block) {
-    mix_down(block, format.channels, mono);
-    analyzer.push(mono, on_frame);
-  };
+  Downmix downmix(format);
+  const auto analyze = [&](std::span<const float> block) { analyzer.push(downmix(block), on_frame); };
   preview.seconds = static_cast<double>(drain(recording, analyze, progress)) / format.sample_rate_hz;
   analyzer.finish(on_frame);
   preview.power = sums.topRows((frame + stride - 1) / stride) / stride;
@@ -51,11 +48,12 @@ std::string encode_excerpt(AudioSource& recording, const Preview& preview) {
   AudioWriter writer(file.path(), {rate_hz, 1});
   Resampler resampler({format.sample_rate_hz, 1}, rate_hz);
   std::vector<float> buffer(static_cast<std::size_t>(format.sample_rate_hz / 10) * format.channels);
-  std::vector<float> mono;
+  Downmix downmix(format);
+  std::span<const float> mono;
   recording.rewind();
   for (double time_s = 0; time_s < preview.excerpt_end_s;
        time_s += static_cast<double>(mono.size()) / format.sample_rate_hz) {
-    mix_down(recording.read(buffer), format.channels, mono);
+    mono = downmix(recording.read(buffer));
     if (mono.empty()) break;
     if (time_s >= preview.excerpt_start_s) writer.write(resampler.process(mono));
   }
