@@ -9,6 +9,7 @@
 #include "core/parallel/stages.hpp"
 #include "earshot/diarize/beamformer.hpp"
 #include "pipeline/channels/by_channel.hpp"
+#include "pipeline/channels/copies.hpp"
 #include "pipeline/channels/layout.hpp"
 
 namespace earshot::pipeline {
@@ -42,7 +43,7 @@ std::optional<Diarization> by_channel(AudioSource& recording, const ChannelLayou
   const bool fits = !channels.empty() && (!count || *count == std::ssize(channels));
   if (!fits && options.by == By::kChannel)
     fail("it has ", channels.size(), " channels with a person each, and not ", count.value_or(0));
-  if (!fits || options.dictionary || options.by.value_or(By::kChannel) != By::kChannel) return {};
+  if (!fits || options.by.value_or(By::kChannel) != By::kChannel) return {};
   return diarize_by_channel(recording, channels, !count, by_voice_options(options), progress);
 }
 
@@ -81,12 +82,13 @@ std::optional<Diarization> by_place(AudioSource& recording, const ChannelLayout&
   };
   diarize::Options spatial = options.spatial;
   spatial.threads = options.threads;
-  const bool is_spatial = options.by ? options.by == By::kPlace : layout.is_spatial;
   if (options.dictionary) {
     // The array diarizer names a recording that does not fit the array.
-    if (options.dictionary->channels() == recording.format().channels && !is_spatial) return {};
+    if (options.dictionary->channels() == recording.format().channels && !options.by && are_copies(recording))
+      return {};
     return from(Cue::kDictionary, diarize::diarize(recording, *options.dictionary, spatial, progress));
   }
+  const bool is_spatial = options.by ? options.by == By::kPlace : layout.is_spatial;
   if (!is_spatial || (spatial.speakers > diarize::kMaxSpeakers && !options.by)) return {};
   if (recording.format().channels == 1) fail("it has one channel, and telling places apart takes two");
   const diarize::Dictionary learned =
@@ -176,7 +178,7 @@ void Options::check() const {
 
 Diarization diarize(AudioSource& recording, const Options& options, const Progress& progress) {
   options.check();
-  const ChannelLayout layout = options.by == By::kVoice
+  const ChannelLayout layout = options.dictionary || options.by == By::kVoice
                                    ? ChannelLayout()
                                    : layout_of(recording, options.threads, stage(progress, 0, 0.1));
   Diarization result = within_bounds(recording, layout, options, stage(progress, 0.1, 0.9));

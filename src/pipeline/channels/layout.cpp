@@ -26,7 +26,7 @@ constexpr double kLedShare = 0.8;
 
 /// Speech is spatial if, in this share of its louder blocks, this much of the energy comes from another
 /// direction than usual. Noise, music beds and codecs give far less.
-constexpr double kSpatialShare = 0.25;
+constexpr double kSpatialShare = 0.08;
 constexpr float kTurnedEnergy = 0.01F;
 
 /// A block of speech, with its bass taken down.
