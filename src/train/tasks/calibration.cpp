@@ -25,11 +25,10 @@ constexpr Chances kChances{.room = 0.35,
                            .min_snr_db = 10,
                            .max_snr_db = 30};
 
-/// Two clusters are merged if they are about as alike as one person is through two channels: this far from
-/// the mean similarity of two people to that. Over the whole way the log-odds rise by the second figure. Both
-/// were chosen on conversations, with the constants of the clustering, and suit CAM++ as they do Earshot's
+/// Two clusters of a recording are merged if they are as alike as one person is, on average, through two
+/// channels. From the mean similarity of two people up to that, the log-odds rise by this much. This was
+/// chosen on conversations, with the constants of the clustering, and suits CAM++ as it does Earshot's
 /// encoder.
-constexpr float kMergeShare = 0.98F;
 constexpr float kMergeLogOdds = 10;
 
 /// For each piece of one half: the embedding of its first window, and the mean of those of all.
@@ -100,9 +99,9 @@ speaker::Calibration calibrate(const speaker::Encoder& encoder, const Augmentati
                  std::pair(Trials(early.mean, late.first, speakers), calibration.shrinkage(kLongS, kWindowS)),
                  std::pair(whole, long_shrinkage)});
 
+  const float same = mean_of(whole.same) / long_shrinkage;
   const float others = mean_of(whole.different) / long_shrinkage;
-  const float way = std::max(mean_of(whole.same) / long_shrinkage - others, 1e-2F);
-  calibration.clustering = {others + kMergeShare * way, kMergeLogOdds / way};
+  calibration.clustering = {same, kMergeLogOdds / std::max(same - others, 1e-2F)};
   return calibration;
 }
 
