@@ -3,8 +3,9 @@
 #include "core/parallel/denormals.hpp"
 #include "diarize/cmm/roster.hpp"
 #include "diarize/cmm/sources.hpp"
+#include "diarize/dictionary/geometry_fit.hpp"
 #include "diarize/features/observer.hpp"
-#include "diarize/noise/leakage.hpp"
+#include "diarize/noise/noise_whitener.hpp"
 #include "earshot/diarize/diarizer.hpp"
 
 namespace earshot::diarize {
@@ -17,6 +18,8 @@ class OnlineDiarizer::Impl {
         channels_(format.channels),
         hop_s_(hop_s_for(format.sample_rate_hz)),
         observer_(Observer::shared(format, dictionary.impl())),
+        noise_(observer_->microphones(), observer_->bins(), hop_s_),
+        whitener_(observer_->microphones(), observer_->bins(), observer_->tolerance()),
         sources_(dictionary.impl(), options, hop_s_),
         roster_(format.sample_rate_hz, sources_.first_names(), options.ring_out_s),
         waiting_(shape_.delay() * channels_) {}
@@ -35,10 +38,13 @@ class OnlineDiarizer::Impl {
   }
 
   [[nodiscard]] std::vector<Speaker> speakers() const { return roster_.speakers(sources_.azimuths_deg()); }
+  [[nodiscard]] bool fits_geometry() const { return fit_.fits(); }
 
  private:
   /// A source's directions are those of its last seconds of speech.
   static constexpr double kMemoryS = 3;
+  /// In frames: the noise changes little in an eighth of a second.
+  static constexpr int kFollowEvery = 4;
 
   Timeline take(std::span<const float> samples) {
     const FlushDenormals flush;
@@ -55,13 +61,20 @@ class OnlineDiarizer::Impl {
     return turns;
   }
 
-  void process(const Observation& frame, Timeline& turns) {
+  void process(Observation& frame, Timeline& turns) {
+    noise_.add(frame);
+    if (observed_ % kFollowEvery == 0) whitener_.follow(noise_);
+    whitener_.apply(frame);
     const Likelihoods likelihoods = observer_->likelihoods(frame.features);
-    sources_.watch(frame.power,
-                   [&] { return frame_directions(likelihoods, dictionary_.impl().directions.value()); });
+    if (observed_++ % GeometryFit::kStride == 0 && dictionary_.array()) fit_.add(frame, likelihoods);
+    if (sources_.looks_for_seats())
+      sources_.watch(frame_directions(likelihoods, dictionary_.impl().directions.value()));
     sources_.seat_newcomer();
-    roster_.push(leakage_.without_leakage(sources_.presence(likelihoods)), turns);
-    if (Cmm* cmm = sources_.cmm()) cmm->adapt(likelihoods, static_cast<float>(hop_s_ / kMemoryS));
+    roster_.push(sources_.presence(likelihoods), turns);
+    if (Cmm* cmm = sources_.cmm()) {
+      cmm->keep_leader();
+      cmm->adapt(likelihoods, static_cast<float>(hop_s_ / kMemoryS));
+    }
   }
 
   Dictionary dictionary_;
@@ -69,11 +82,14 @@ class OnlineDiarizer::Impl {
   std::size_t channels_;
   double hop_s_;
   std::shared_ptr<const Observer> observer_;
+  NoiseTracker noise_;
+  NoiseWhitener whitener_;
+  GeometryFit fit_;
   Sources sources_;
-  LeakageTracker leakage_{hop_s_};
   Roster roster_;
   std::vector<float> waiting_;  ///< The start of the next frame.
   std::int64_t frames_ = 0;
+  std::int64_t observed_ = 0;
 };
 
 OnlineDiarizer::OnlineDiarizer(AudioFormat format, const Dictionary& dictionary, const Options& options)
@@ -87,5 +103,7 @@ Timeline OnlineDiarizer::push(std::span<const float> interleaved) { return impl_
 Timeline OnlineDiarizer::finish() { return impl_->finish(); }
 
 std::vector<Speaker> OnlineDiarizer::speakers() const { return impl_->speakers(); }
+
+bool OnlineDiarizer::fits_geometry() const { return impl_->fits_geometry(); }
 
 }  // namespace earshot::diarize

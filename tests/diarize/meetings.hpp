@@ -42,7 +42,7 @@ inline Diarization online(const Audio& recording, const Dictionary& dictionary) 
   OnlineDiarizer stream(recording.format, dictionary, {});
   Timeline turns = stream.push(recording.samples);
   std::ranges::copy(stream.finish(), std::back_inserter(turns));
-  return {turns, stream.speakers()};
+  return {turns, stream.speakers(), stream.fits_geometry()};
 }
 
 inline Diarization blind(const Audio& recording, std::optional<int> speakers = {}) {

@@ -5,6 +5,7 @@
 #include "diarize/dictionary/dictionary.hpp"
 #include "diarize/dictionary/scatter.hpp"
 #include "diarize/features/bin_analyzer.hpp"
+#include "diarize/noise/noise_whitener.hpp"
 #include "support/support.hpp"
 
 namespace earshot::diarize {
@@ -185,6 +186,38 @@ TEST(Scatter, RecoversTheWatsonDistributionThatItsVectorsCameFrom) {
   const Watson fitted = scatter.fit();
   EXPECT_NEAR(std::abs(vector_at(fitted.centroids, 0).dot(vector_at(centroid, 0))), 1, 1e-3);
   EXPECT_NEAR(fitted.concentrations[0], kConcentration, 0.3);
+}
+
+TEST(NoiseWhitener, SpreadsANoiseFromOneDirectionEvenlyAndLeavesALouderSoundFromThere) {
+  constexpr Eigen::Index kBins = 64;
+  std::mt19937 random(5);
+  std::normal_distribution<float> normal;
+  // The same in four microphones, over a faint noise of their own.
+  const auto frame_at = [&](float amplitude) {
+    Features vectors = Features::NullaryExpr(8, kBins, [&] { return 0.05F * normal(random); });
+    for (const Eigen::Index first : {0, 4})
+      vectors.middleRows(first, 4).rowwise() +=
+          Eigen::RowVectorXf::NullaryExpr(kBins, [&] { return amplitude * normal(random); }).eval();
+    const ByBin power = normalise(vectors);
+    return Observation{vectors, power};
+  };
+  NoiseTracker tracker(4, kBins, 0.032);
+  NoiseWhitener whitener(4, kBins, Tolerance::of_directions());
+  for (int frame = 0; frame < 300; ++frame) {
+    // Bursts, as of speech, are kept out of the estimate.
+    tracker.add(frame_at(frame % 50 < 30 ? 1 : 10));
+    whitener.follow(tracker);
+  }
+  EXPECT_NEAR(tracker.covariances().trace().mean(), 8, 1.5);
+  Features direction = Features::Zero(8, kBins);
+  direction.topRows(4).setConstant(0.5F);
+  const auto match_at = [&](float amplitude) {
+    Observation frame = frame_at(amplitude);
+    whitener.apply(frame);
+    return Projection(direction, frame.features).power().mean();
+  };
+  EXPECT_NEAR(match_at(1), 0.25, 0.1);
+  EXPECT_GT(match_at(10), 0.9);
 }
 
 TEST(TurnDetector, BridgesPausesButNotSilencesAndDropsClicks) {

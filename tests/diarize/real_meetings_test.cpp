@@ -1,6 +1,5 @@
-#include "diarize/cmm/sources.hpp"
+#include "core/arrays.hpp"
 #include "diarize/meetings.hpp"
-#include "diarize/noise/hum_finder.hpp"
 #include "earshot/core/resample.hpp"
 
 namespace earshot::diarize {
@@ -37,40 +36,99 @@ TEST(RealMeetings, NoiseFromBehindASeatIsNotItsSpeakerThoughNobodyPauses) {
   EXPECT_LT(der(diarize(recording, array_of(circle())).timeline, turns), 12);
 }
 
-TEST(HumFinder, ForgetsADirectionWhoseShareFollowsTheLevelButNotOneThatOthersDrown) {
-  const Directions directions(array_of(circle()));
-  const auto share = [&](float at_zero) {
-    return Directions::ByAzimuth(Eigen::VectorXf::Unit(directions.azimuths(), 0) * at_zero);
-  };
-  for (const float share_when_louder : {0.1F, 0.5F}) {
-    HumFinder finder(directions, 0.032);
-    for (int frame = 0; frame < 20; ++frame) finder.add(share(0.3F), 1, 0);
-    ASSERT_TRUE(finder.hums_at(0));
-    for (int frame = 0; frame < 100; ++frame) finder.add(share(share_when_louder), 0, 2);
-    EXPECT_EQ(finder.hums_at(0), share_when_louder < 0.3F);
-    for (int frame = 0; frame < 200; ++frame) finder.add(share(0.5F), 0.032 * frame, 2);
-    EXPECT_TRUE(finder.hums_at(0)) << "long steadiness settles it";
+/// Three people around an array, to whose recording something is done.
+class Disturbed : public testing::Test {
+ protected:
+  static constexpr double kLengthS = 30;
+
+  void add_fan(double azimuth_deg, float level_db, double start_s = 0) {
+    Audio fan =
+        scenes::heard_from({.azimuth_deg = azimuth_deg}, circle(), scenes::fan_noise({}, kLengthS, ++seed));
+    eval::set_rms(fan.samples, as_array(clean.samples).matrix().norm() /
+                                   std::sqrt(static_cast<float>(clean.samples.size())));
+    std::fill_n(fan.samples.begin(), std::lround(start_s * 16000) * 6, 0.F);
+    eval::mix_into(recording.samples, fan.samples, eval::gain_from_db(level_db));
   }
+
+  /// In batch, online and with no geometry. A stream may be allowed `strangers` and `online_points` of DER.
+  void expect_hardly_changed(double online_points = 5, std::size_t strangers = 0) const {
+    const auto expect = [&](const char* mode, const auto& run, double points, std::size_t more) {
+      const Diarization result = run(recording);
+      EXPECT_GE(result.speakers.size(), 3U) << mode;
+      EXPECT_LE(result.speakers.size(), 3 + more) << mode;
+      EXPECT_LT(der(result.timeline, turns), der(run(clean).timeline, turns) + points) << mode;
+      EXPECT_TRUE(result.fits_geometry) << mode;
+    };
+    expect("batch", [](const Audio& audio) { return diarize(audio, array_of(circle())); }, 3, 0);
+    expect(
+        "online", [](const Audio& audio) { return online(audio, array_of(circle())); }, online_points,
+        strangers);
+    expect("blind", [](const Audio& audio) { return blind(audio); }, 3, 0);
+  }
+
+  const Timeline turns{{0.3, 5, "0"}, {5.5, 10, "1"},  {10, 14, "2"},
+                       {15, 20, "0"}, {19.5, 25, "2"}, {25.5, 30, "1"}};
+  const Audio clean = scenes::meeting(
+      circle(), {{Talker::kReader, 33}, {Talker::kCardPlayer, 141}, {Talker::kWoman, 262}}, turns, kLengthS);
+  Audio recording = clean;
+  unsigned seed = 1;
+};
+
+TEST_F(Disturbed, ByAFaintFanBesideASeat) {
+  add_fan(55, -25);
+  expect_hardly_changed();
 }
 
-TEST(Sources, ATalkerWhoPassedForAMachineIsHeardAgainThoughAllSeatsAreTaken) {
-  const Dictionary dictionary = array_of(circle());
-  const Directions& directions = dictionary.impl().directions.value();
-  Sources sources(dictionary.impl(), {.speakers = 1}, 0.032);
-  const Directions::ByAzimuth ahead = Eigen::VectorXf::Unit(directions.azimuths(), 0);
-  // Of every other frame, the power is `swing` times as great.
-  const auto presence_after = [&](float share, float power, float swing) {
-    for (int frame = 0; frame < 60; ++frame) {
-      sources.watch(Eigen::RowVectorXf::Constant(8, frame % 2 == 0 ? power : power * swing),
-                    [&] { return Directions::ByAzimuth(share * ahead); });
-      sources.seat_newcomer();
-    }
-    const Eigen::RowVectorXf bin = directions.by_class(ahead).transpose().array() + 1e-4F;
-    return sources.presence(bin.replicate(64, 1)).tail(1).value();
+TEST_F(Disturbed, ByALoudFan) {
+  add_fan(200, -14);
+  expect_hardly_changed();
+}
+
+TEST_F(Disturbed, ByTwoFans) {
+  add_fan(90, -17);
+  add_fan(320, -20);
+  expect_hardly_changed();
+}
+
+TEST_F(Disturbed, ByAFanBehindATalker) {
+  add_fan(33, -14);
+  expect_hardly_changed();
+}
+
+TEST_F(Disturbed, ByAFanThatStartsMidway) {
+  add_fan(200, -17, 12);
+  // A stream cannot tell it from a newcomer until it has lasted for 3 s.
+  expect_hardly_changed(18, 1);
+}
+
+TEST_F(Disturbed, ByAGainThatIsTurnedDownHalfway) {
+  add_fan(200, -25);
+  as_array(recording.samples).tail(std::ssize(recording.samples) / 2) *= eval::gain_from_db(-12);
+  expect_hardly_changed();
+}
+
+TEST(Geometry, AWrongSizeUnitOrOrderDoesNotFit) {
+  const Audio recording = meeting();
+  const auto expect = [&](const std::vector<Position>& microphones, bool fits) {
+    EXPECT_EQ(diarize(recording, array_of(microphones)).fits_geometry, fits) << microphones[0].x;
+    EXPECT_EQ(diarize(recording, array_of(microphones), {.seats_deg = {33}}).fits_geometry, fits);
+    EXPECT_EQ(online(recording, array_of(microphones)).fits_geometry, fits) << microphones[0].x;
   };
-  ASSERT_GT(presence_after(0.5F, 10, 10), 0.5F);
-  ASSERT_EQ(presence_after(0.3F, 1, 1), 0);
-  EXPECT_GT(presence_after(0.5F, 10, 10), 0.5F);
+  expect(circle(), true);
+  expect(scenes::circular_array(6, 0.064), true);
+  expect(scenes::circular_array(6, 0.025), false);
+  expect(scenes::circular_array(6, 1.2), false);
+  std::vector<Position> swapped = circle();
+  std::swap(swapped[0], swapped[2]);
+  expect(swapped, false);
+}
+
+TEST(Geometry, NoiseAndSilenceSayNothingAgainstIt) {
+  const AudioFormat format{16000, 6};
+  for (const Audio& audio : {scenes::fan_noise(format, 10), Audio{format, std::vector<float>(60000)}}) {
+    EXPECT_TRUE(diarize(audio, array_of(circle())).fits_geometry);
+    EXPECT_TRUE(online(audio, array_of(circle())).fits_geometry);
+  }
 }
 
 /// Someone at the start, someone else for twenty minutes, and the first again.

@@ -44,6 +44,9 @@ struct Speaker {
 struct Diarization {
   Timeline timeline;  ///< In the order of the turns' starts.
   std::vector<Speaker> speakers;
+  /// False if the speech fits no direction of the given array, as with a wrong preset, unit or order of
+  /// channels. The rest is then unreliable.
+  bool fits_geometry = true;
 };
 
 /// For one STFT frame, the probability that each bin belongs to each source (Ito et al., eq. 11).
@@ -79,6 +82,8 @@ class OnlineDiarizer {
 
   /// Those who have a given seat or have been heard, with their azimuths as now estimated.
   [[nodiscard]] std::vector<Speaker> speakers() const;
+  /// As in `Diarization`, for the sound so far. It takes some seconds of speech to turn false.
+  [[nodiscard]] bool fits_geometry() const;
 
  private:
   class Impl;

@@ -60,6 +60,11 @@ const Eigen::VectorXf& Cmm::presence(const Likelihoods& likelihoods) {
   return presence_;
 }
 
+void Cmm::keep_leader() {
+  auto speakers = presence_.tail(presence_.size() - 1).array();
+  if (speakers.size() > 0) speakers = (speakers < speakers.maxCoeff()).select(0, speakers);
+}
+
 Eigen::MatrixXf Cmm::counts(const Likelihoods& likelihoods) const {
   const Eigen::MatrixXf joint = beta_ * presence_.asDiagonal();
   const Eigen::VectorXf weights = joint.rowwise().sum();

@@ -27,6 +27,10 @@ class Cmm {
   /// α: the share of the frame's bins that each source holds. Valid until the next call.
   const Eigen::VectorXf& presence(const Likelihoods& likelihoods);
 
+  /// Sets the α of all speakers but the most present one to zero, before the frame is learned from. Each
+  /// speaker then learns the directions of their own echoes, even those that come from another's seat.
+  void keep_leader();
+
   /// The mean over the bins of γ, for each class and source, in the frame that `presence` last saw.
   [[nodiscard]] Eigen::MatrixXf counts(const Likelihoods& likelihoods) const;
   /// Batch EM: eq. 14, from the sum of frames' `counts`.

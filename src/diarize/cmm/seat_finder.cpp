@@ -1,7 +1,5 @@
 #include "diarize/cmm/seat_finder.hpp"
 
-#include "diarize/noise/steadiness.hpp"
-
 namespace earshot::diarize {
 namespace {
 
@@ -24,13 +22,8 @@ constexpr double kPeakReachDeg = 10;
 SeatFinder::SeatFinder(const Directions& directions, double frame_s)
     : directions_(directions), frame_s_(static_cast<float>(frame_s)) {}
 
-void SeatFinder::add(const Directions::ByAzimuth& lambda, double steady_s, const Directions::ByAzimuth& hum) {
-  hum_ = hum;
-  heard_s_ += frame_s_;
-  const bool may_be_speech = steady_s < std::min(Steadiness::kMachineS, heard_s_ - 3 * frame_s_);
-  recent_ += (1 - std::exp(-frame_s_ / kRecentS)) *
-             (directions_.without_end_bias(lambda) * static_cast<float>(may_be_speech) - recent_);
-  recent_ = (hum_ > 0).select(0, recent_);
+void SeatFinder::add(const Directions::ByAzimuth& lambda) {
+  recent_ += (1 - std::exp(-frame_s_ / kRecentS)) * (directions_.without_end_bias(lambda) - recent_);
   lately_strongest_s_ *= std::exp(-frame_s_ / kLatelyS);
   Eigen::Index strongest = 0;
   const float strength = (directions_.with_neighbours(recent_) + 0.3F * recent_).maxCoeff(&strongest);
@@ -50,7 +43,6 @@ std::vector<double> SeatFinder::seats_deg(std::optional<int> count) const {
       directions_.with_neighbours(strongest_s_) >= std::max(kMinFaintS, kMinFaintShare * strongest_s_.sum());
   // A count is filled up from the other azimuths, after all talkers.
   Directions::ByAzimuth left = (is_peak && is_talker).select(smooth, smooth * (count ? 1e-6F : 0.F));
-  left = (directions_.with_neighbours(hum_) > 0).select(0, left);
   std::vector<double> seats;
   for (Eigen::Index peak = 0; std::ssize(seats) < count.value_or(kMaxSpeakers) && left.maxCoeff(&peak) > 0;) {
     seats.push_back(directions_.centre_deg(strongest_s_, directions_.azimuth_deg(peak), kPeakReachDeg));

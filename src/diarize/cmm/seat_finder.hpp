@@ -14,8 +14,8 @@ class SeatFinder {
  public:
   SeatFinder(const Directions& directions, double frame_s);
 
-  /// Takes a frame's direction probabilities, for how long the level has been steady, and `HumFinder::hum`.
-  void add(const Directions::ByAzimuth& lambda, double steady_s, const Directions::ByAzimuth& hum);
+  /// Takes a frame's direction probabilities.
+  void add(const Directions::ByAzimuth& lambda);
 
   /// The azimuths with clear evidence of a talker, the busiest first. With a count, up to that many, clear or
   /// not.
@@ -27,12 +27,10 @@ class SeatFinder {
  private:
   Directions directions_;
   float frame_s_;
-  double heard_s_ = 0;
-  Directions::ByAzimuth hum_ = Directions::ByAzimuth::Zero(directions_.azimuths());
-  Directions::ByAzimuth recent_ = hum_;
-  Directions::ByAzimuth strongest_s_ = hum_;
-  Directions::ByAzimuth lately_strongest_s_ = hum_;
-  Directions::ByAzimuth longest_burst_s_ = hum_;
+  Directions::ByAzimuth recent_ = Directions::ByAzimuth::Zero(directions_.azimuths());
+  Directions::ByAzimuth strongest_s_ = recent_;
+  Directions::ByAzimuth lately_strongest_s_ = recent_;
+  Directions::ByAzimuth longest_burst_s_ = recent_;
 };
 
 }  // namespace earshot::diarize

@@ -1,7 +1,5 @@
 #include "diarize/cmm/sources.hpp"
 
-#include <utility>
-
 #include "core/check.hpp"
 #include "diarize/cmm/roster.hpp"
 
@@ -10,10 +8,8 @@ namespace {
 
 /// Real noise is not quite uniform, so it starts with this share of each place.
 constexpr float kPlaceInNoise = 0.04F;
-/// Of what the other speakers hold, this much comes from any one seat as their echoes.
-constexpr float kEchoShare = 0.03F;
 constexpr float kSeatSpreadDeg = 6;
-/// A speaker's directions stay this near the seat, so that a silent one cannot drift to someone else's.
+/// A speaker's direct sound comes from this near the seat.
 constexpr float kSeatReachDeg = 25;
 
 }  // namespace
@@ -24,11 +20,10 @@ Sources::Sources(const Dictionary::Impl& dictionary, const Options& options, dou
       count_(options.speakers),
       names_(dictionary.names),
       cmm_(1 + (dictionary.directions ? dictionary.directions->count()
-                                      : std::ssize(dictionary.measured.distributions))),
-      steadiness_(frame_s) {
+                                      : std::ssize(dictionary.measured.distributions))) {
   if (const std::optional<Directions>& directions = dictionary.directions) {
-    Seating& seating = seating_.emplace(
-        Seating{*directions, {*directions, frame_s}, {*directions, frame_s}, PeakPicker(*directions)});
+    Seating& seating =
+        seating_.emplace(Seating{*directions, {*directions, frame_s}, PeakPicker(*directions)});
     for (const double seat_deg : options.seats_deg) {
       if (directions->angles_from(seat_deg).minCoeff() >= kSeatReachDeg)
         fail("the dictionary has no direction near the seat at ", seat_deg, " degrees");
@@ -48,8 +43,7 @@ Sources::Sources(const Dictionary::Impl& dictionary, const Options& options, dou
 
 void Sources::add_seat(Seating& seating, double seat_deg) {
   const Directions::ByAzimuth angles = seating.directions.angles_from(seat_deg);
-  cmm_.add_speaker(seating.directions.by_class(
-      (angles < kSeatReachDeg).select((-(angles / kSeatSpreadDeg).square() / 2).exp() + 0.01F, 0)));
+  cmm_.add_speaker(seating.directions.by_class((-(angles / kSeatSpreadDeg).square() / 2).exp() + 0.01F));
   seating.peaks.add_speaker(seat_deg);
   seating.seats_deg.push_back(seat_deg);
 }
@@ -58,54 +52,25 @@ bool Sources::has_room(const Seating& seating) const {
   return finds_seats_ && std::ssize(seating.seats_deg) < count_.value_or(kMaxSpeakers);
 }
 
-void Sources::watch(const Eigen::RowVectorXf& power, const std::function<Directions::ByAzimuth()>& lambda) {
-  if (!seating_) return;
-  const double steady_s = steadiness_.push(power);
-  // Only frames of speech can show that a seat which passed for a machine is a talker's.
-  const bool may_have_muted = finds_seats_ && !seating_->machines.hum().isZero();
-  if (!has_room(*seating_) && !may_have_muted && steady_s < Steadiness::kMachineS) return;
-  const Directions::ByAzimuth directions = lambda();
-  seating_->machines.add(directions, steady_s, steadiness_.level());
-  seating_->finder.add(directions, steady_s, seating_->machines.hum());
-}
-
-void Sources::heed_machines(const Seating& seating) {
-  const HumFinder& machines = seating.machines;
-  for (Eigen::Index source = 0; source < is_heard_.size(); ++source) {
-    if (is_heard_[source] == 0 && !machines.hums_at(seating.seats_deg[source])) is_heard_[source] = 1;
-  }
-  if (hears_hum_ != machines.hum().isZero()) return;
-  hears_hum_ = !hears_hum_;
-  if (hears_hum_ && !std::exchange(expects_hum_, true))
-    cmm_.expect_noise(seating.directions.by_class(machines.hum()));
-  is_heard_.setOnes(std::ssize(seating.seats_deg));
-  for (Eigen::Index source = 0; finds_seats_ && source < is_heard_.size(); ++source)
-    is_heard_[source] = machines.hums_at(seating.seats_deg[source]) ? 0 : 1;
+void Sources::watch(const Directions::ByAzimuth& lambda) {
+  if (seating_) seating_->finder.add(lambda);
 }
 
 void Sources::seat_everyone() {
-  if (!seating_) return;
-  heed_machines(*seating_);
-  if (!finds_seats_) return;
+  if (!seating_ || !finds_seats_) return;
   for (const double seat_deg : seating_->finder.seats_deg(count_)) add_seat(*seating_, seat_deg);
 }
 
 void Sources::seat_newcomer() {
-  if (!seating_) return;
-  heed_machines(*seating_);
-  if (!has_room(*seating_)) return;
+  if (!seating_ || !has_room(*seating_)) return;
   if (const auto seat_deg = seating_->finder.newcomer_deg(seating_->seats_deg))
     add_seat(*seating_, *seat_deg);
 }
 
 const Eigen::VectorXf& Sources::presence(const Likelihoods& likelihoods) {
-  presence_ = seating_ && !uses_cmm_
-                  ? seating_->peaks.presence(frame_directions(likelihoods, seating_->directions))
-                  : cmm_.presence(likelihoods);
-  if (auto speakers = presence_.tail(presence_.size() - 1).array(); uses_cmm_ && speakers.size() > 1)
-    speakers = (speakers - kEchoShare * (speakers.sum() - speakers)).max(0.F);
-  presence_.segment(1, is_heard_.size()).array() *= is_heard_.array();
-  return presence_;
+  if (seating_ && !uses_cmm_)
+    return seating_->peaks.presence(frame_directions(likelihoods, seating_->directions));
+  return cmm_.presence(likelihoods);
 }
 
 std::vector<std::optional<double>> Sources::azimuths_deg() const {

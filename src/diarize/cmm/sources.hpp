@@ -3,8 +3,6 @@
 #include "diarize/cmm/peaks.hpp"
 #include "diarize/cmm/seat_finder.hpp"
 #include "diarize/dictionary/dictionary.hpp"
-#include "diarize/noise/hum_finder.hpp"
-#include "diarize/noise/steadiness.hpp"
 #include "earshot/diarize/diarizer.hpp"
 
 namespace earshot::diarize {
@@ -20,9 +18,8 @@ class Sources {
   [[nodiscard]] const std::vector<std::string>& first_names() const { return names_; }
 
   [[nodiscard]] bool looks_for_seats() const { return seating_ && has_room(*seating_); }
-  /// Looks for seats and machines in the next frame. `lambda` gives its `frame_directions`; unless
-  /// `looks_for_seats()`, it is seldom called.
-  void watch(const Eigen::RowVectorXf& power, const std::function<Directions::ByAzimuth()>& lambda);
+  /// Takes the next frame's `frame_directions`, while it `looks_for_seats()`.
+  void watch(const Directions::ByAzimuth& lambda);
   /// After a whole recording has been watched.
   void seat_everyone();
   /// After each frame of a stream has been watched.
@@ -38,13 +35,11 @@ class Sources {
  private:
   struct Seating {
     Directions directions;
-    HumFinder machines;
     SeatFinder finder;
     PeakPicker peaks;
     std::vector<double> seats_deg;
   };
 
-  void heed_machines(const Seating& seating);
   void add_seat(Seating& seating, double seat_deg);
   [[nodiscard]] bool has_room(const Seating& seating) const;
 
@@ -54,12 +49,6 @@ class Sources {
   std::vector<std::string> names_;
   Cmm cmm_;
   std::optional<Seating> seating_;
-  Steadiness steadiness_;
-
-  bool expects_hum_ = false;
-  bool hears_hum_ = false;
-  Eigen::VectorXf is_heard_;  ///< 0 for a source that turned out to be a machine.
-  Eigen::VectorXf presence_;
 };
 
 }  // namespace earshot::diarize

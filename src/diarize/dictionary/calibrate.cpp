@@ -5,6 +5,7 @@
 #include "diarize/dictionary/dictionary.hpp"
 #include "diarize/dictionary/scatter.hpp"
 #include "diarize/features/live_channels.hpp"
+#include "diarize/noise/lookahead_whitener.hpp"
 
 namespace earshot::diarize {
 namespace {
@@ -51,23 +52,26 @@ Dictionary calibrate(const std::vector<CalibrationRecording>& recordings, std::v
   const StftShape shape = stft_for(format.sample_rate_hz);
   const Bins bins = Bins::informative(format.sample_rate_hz);
   const BinAnalyzer analyzer(shape, format.channels, dictionary.microphone_channels, bins);
-  Background background;
+  Background background(analyzer);
   for (const CalibrationRecording& recording : recordings)
-    with(recording, [&](AudioSource& source) { background.add(source, analyzer, 1, {}); });
+    with(recording, [&](AudioSource& source) { background.add(source, 1, {}); });
   dictionary.measured = {bins.frequencies_hz(format.sample_rate_hz), background.whitening()};
 
   std::vector<double> azimuths_deg;
   for (const auto& [label, group] : groups) {
     Scatter scatter(std::ssize(dictionary.microphone_channels), bins.count);
     float frames = 0;
-    const auto add = [&](const Frames& some) -> HandOn {
-      return [&, observed = analyzer(some)] {
-        for (const Features& vectors : observed) scatter.add(dictionary.measured.whitening.apply(vectors));
-        frames += static_cast<float>(observed.size());
-      };
+    const auto add = [&](AudioSource& source) {
+      LookaheadWhitener whitener(analyzer.microphones(), bins.count, hop_s_for(format.sample_rate_hz),
+                                 Tolerance::any());
+      read_frames(source, LookaheadWhitener::framing(shape), 1, {}, [&](const Frames& some) -> HandOn {
+        return [&, observed = whitener.exchange(some, dictionary.measured.whitening.apply(analyzer(some)))] {
+          for (const Observation& frame : observed) scatter.add(frame);
+          frames += static_cast<float>(observed.size());
+        };
+      });
     };
-    for (const CalibrationRecording* recording : group)
-      with(*recording, [&](AudioSource& source) { read_frames(source, {shape}, 1, {}, add); });
+    for (const CalibrationRecording* recording : group) with(*recording, add);
     dictionary.measured.distributions.push_back(scatter.fit());
     if (scatter.signature().norm() < kMinStrength * frames)
       fail(group.front()->description, ": no sound from one place stands out in it");

@@ -43,9 +43,7 @@ Features plane_wave(const std::vector<Position>& microphones, const Position& di
 Classes from_geometry(const MicrophoneArray& array, const Eigen::ArrayXf& frequencies_hz) {
   const Eigen::ArrayXf wave_numbers =
       frequencies_hz * static_cast<float>(2 * std::numbers::pi / kSpeedOfSoundMps);
-  // Few microphones need a high κ, or noise fits some direction too often. Many have a narrower beam as it
-  // is.
-  const float concentration = 7.5F + 0.9F * static_cast<float>(array.microphones().size());
+  const float concentration = plane_wave_concentration(std::ssize(array.microphones()));
   Classes classes{frequencies_hz, diffuse_whitening(array.microphones(), wave_numbers)};
 
   const Directions directions(array);

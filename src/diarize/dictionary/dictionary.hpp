@@ -14,6 +14,12 @@ struct Classes {
   std::vector<Watson> distributions;
 };
 
+/// The κ of a geometry's classes. Few microphones need a high one, or noise fits some direction too often.
+/// Many have a narrower beam as it is.
+constexpr float plane_wave_concentration(Eigen::Index microphones) {
+  return 7.5F + 0.9F * static_cast<float>(microphones);
+}
+
 class Observer;
 
 /// An observer takes milliseconds to make, so the files of a batch share one while their rate is the same.

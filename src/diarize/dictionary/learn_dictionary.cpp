@@ -4,7 +4,7 @@
 #include "diarize/dictionary/dictionary.hpp"
 #include "diarize/dictionary/place_finder.hpp"
 #include "diarize/features/live_channels.hpp"
-#include "diarize/noise/steadiness.hpp"
+#include "diarize/noise/lookahead_whitener.hpp"
 
 namespace earshot::diarize {
 
@@ -17,25 +17,23 @@ Dictionary learn_dictionary(AudioSource& recording, std::optional<int> speakers,
   const StftShape shape = stft_for(format.sample_rate_hz);
   const Bins bins = Bins::informative(format.sample_rate_hz);
   const BinAnalyzer analyzer(shape, format.channels, dictionary.microphone_channels, bins);
-  Background background;
-  background.add(recording, analyzer, threads, stage(progress, 0, 0.4));
+  Background background(analyzer);
+  background.add(recording, threads, stage(progress, 0, 0.4));
   dictionary.measured = {bins.frequencies_hz(format.sample_rate_hz), background.whitening()};
 
-  Steadiness steadiness(hop_s_for(format.sample_rate_hz));
+  LookaheadWhitener whitener(analyzer.microphones(), bins.count, hop_s_for(format.sample_rate_hz),
+                             Tolerance::any());
   PlaceFinder finder;
-  const Framing segments{shape, PlaceFinder::Segment::kFrames};
-  read_frames(recording, segments, threads, stage(progress, 0.4, 1), [&](const Frames& frames) -> HandOn {
-    std::vector<Observation> observed;
-    for (const Features& vectors : analyzer(frames))
-      observed.push_back(dictionary.measured.whitening.apply(vectors));
-    if (observed.size() < PlaceFinder::Segment::kFrames) return [] {};
-    auto segment = PlaceFinder::Segment::of(observed);
-    return [&, observed = std::move(observed), segment = std::move(segment)] {
-      double steady_s = 0;
-      for (const Observation& frame : observed) steady_s = steadiness.push(frame.power);
-      if (segment && steady_s < Steadiness::kMachineS) finder.add(*segment);
-    };
-  });
+  static_assert(PlaceFinder::Segment::kFrames == kFramesTogether);
+  read_frames(recording, LookaheadWhitener::framing(shape), threads, stage(progress, 0.4, 1),
+              [&](const Frames& frames) -> HandOn {
+                const std::vector<Observation> observed =
+                    whitener.exchange(frames, dictionary.measured.whitening.apply(analyzer(frames)));
+                if (observed.size() < PlaceFinder::Segment::kFrames) return [] {};
+                return [&finder, segment = PlaceFinder::Segment::of(observed)] {
+                  if (segment) finder.add(*segment);
+                };
+              });
   dictionary.measured.distributions = finder.places(speakers);
   return Dictionary(std::make_shared<const Dictionary::Impl>(std::move(dictionary)));
 }

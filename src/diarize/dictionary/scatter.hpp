@@ -2,26 +2,33 @@
 
 #include "diarize/dictionary/watson.hpp"
 #include "diarize/features/bin_analyzer.hpp"
+#include "diarize/features/covariances.hpp"
 
 // The statistics that dictionaries are measured from.
 
 namespace earshot::diarize {
 
-/// The noise in recordings, from the quieter frames at each frequency.
+/// From 0 to 1, how far each bin stands out of the noise, in a frame from a `NoiseWhitener`.
+ByBin speech_weights(const Observation& frame);
+
+/// The mean spatial covariance of the noise that a `NoiseTracker` finds in recordings. Each moment counts
+/// alike, however loud it is.
 class Background {
  public:
+  /// `analyzer` must outlive it.
+  explicit Background(const BinAnalyzer& analyzer);
+
   /// Reads a recording from its start.
-  void add(AudioSource& recording, const BinAnalyzer& analyzer, int threads, const Progress& progress);
-  /// It leaves the noise a power of 1 in each microphone.
+  void add(AudioSource& recording, int threads, const Progress& progress);
   [[nodiscard]] Whitening whitening() const;
 
  private:
-  std::vector<Eigen::MatrixXcf> sums_;
-  float frames_ = 0;
+  const BinAnalyzer& analyzer_;
+  Covariances sums_;
+  ByBin frames_;
 };
 
-/// For each bin, the sum of z zᴴ over some frames, in which a vector counts by how far it stands out of the
-/// noise.
+/// For each bin, the sum of z zᴴ over some frames, in which a vector counts by its `speech_weights`.
 class Scatter {
  public:
   Scatter(Eigen::Index microphones, Eigen::Index bins);
@@ -38,11 +45,8 @@ class Scatter {
   [[nodiscard]] Watson fit() const;
 
  private:
-  Eigen::Index microphones_;
-  /// A row for each entry of the matrix, less that of uniform noise: real parts on and below the diagonal,
-  /// and imaginary parts above it. Those off the diagonal stand for two, so they are scaled by √2.
-  Matrix entries_;
-  Eigen::RowVectorXf weights_;
+  Covariances sums_;
+  ByBin weights_;
 };
 
 }  // namespace earshot::diarize

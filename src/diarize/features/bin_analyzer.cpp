@@ -55,7 +55,6 @@ BinAnalyzer::BinAnalyzer(StftShape shape, int channels, std::vector<int> microph
 }
 
 std::vector<Features> BinAnalyzer::operator()(const Frames& frames, std::int64_t stride) const {
-  const Eigen::Index microphones = std::ssize(microphone_channels_);
   RealFft fft(bins_.transform_size);
   const std::span<float> samples = fft.samples();
   const std::span<const std::complex<float>> bins = fft.bins().subspan(bins_.first, bins_.count);
@@ -64,15 +63,15 @@ std::vector<Features> BinAnalyzer::operator()(const Frames& frames, std::int64_t
   for (std::int64_t frame = (frames.first + stride - 1) / stride * stride; frame < frames.end();
        frame += stride) {
     fold(frames[frame], window_, as_span(folded));
-    Features& vectors = observed.emplace_back(2 * microphones, bins_.count);
-    for (Eigen::Index microphone = 0; microphone < microphones; ++microphone) {
+    Features& vectors = observed.emplace_back(2 * microphones(), bins_.count);
+    for (Eigen::Index microphone = 0; microphone < microphones(); ++microphone) {
       with_channel_count(static_cast<int>(frames.channels),
                          [samples, from = &folded[microphone_channels_[microphone]]](auto count) {
                            for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = from[i * count];
                          });
       fft.forward();
       float* real = &vectors(microphone, 0);
-      float* imaginary = &vectors(microphones + microphone, 0);
+      float* imaginary = &vectors(microphones() + microphone, 0);
       for (std::size_t bin = 0; bin < bins.size(); ++bin) {
         real[bin] = bins[bin].real();
         imaginary[bin] = bins[bin].imag();

@@ -30,6 +30,9 @@ class BinAnalyzer {
   /// For the frames whose numbers are multiples of `stride`.
   std::vector<Features> operator()(const Frames& frames, std::int64_t stride = 1) const;
 
+  [[nodiscard]] Eigen::Index microphones() const { return std::ssize(microphone_channels_); }
+  [[nodiscard]] Eigen::Index bins() const { return bins_.count; }
+
  private:
   std::vector<int> microphone_channels_;
   Bins bins_;

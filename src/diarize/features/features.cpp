@@ -12,6 +12,36 @@ Eigen::VectorXcf vector_at(const Features& features, Eigen::Index bin) {
   return vector;
 }
 
+ByBin powers(const Features& vectors) {
+  ByBin power = ByBin::Constant(vectors.cols(), kSilentPower);
+  for (const auto part : vectors.rowwise()) power += part.array().square();
+  return power;
+}
+
+ByBin normalise(Features& vectors) {
+  ByBin power = powers(vectors);
+  const ByBin scale = power.sqrt().inverse();
+  for (auto part : vectors.rowwise()) part.array() *= scale;
+  return power;
+}
+
+Projection::Projection(const Features& unit, const Features& vectors)
+    : real(ByBin::Zero(unit.cols())), imaginary(real) {
+  for (Eigen::Index row = 0; row < unit.rows() / 2; ++row) {
+    real +=
+        real_row(unit, row) * real_row(vectors, row) + imaginary_row(unit, row) * imaginary_row(vectors, row);
+    imaginary +=
+        real_row(unit, row) * imaginary_row(vectors, row) - imaginary_row(unit, row) * real_row(vectors, row);
+  }
+}
+
+void Projection::subtract(const Features& unit, Features& vectors) const {
+  for (Eigen::Index row = 0; row < unit.rows() / 2; ++row) {
+    real_row(vectors, row) -= real * real_row(unit, row) - imaginary * imaginary_row(unit, row);
+    imaginary_row(vectors, row) -= real * imaginary_row(unit, row) + imaginary * real_row(unit, row);
+  }
+}
+
 Whitening Whitening::of(const std::vector<Eigen::MatrixXcf>& covariances) {
   const Eigen::Index microphones = covariances.front().rows();
   Whitening whitening{Matrix(microphones * microphones, covariances.size()),
@@ -31,6 +61,13 @@ Observation Whitening::apply(const Features& observed, Isa isa) const {
                                              imaginary.size() > 0 ? imaginary.data() : nullptr,
                                              observed.data(), white.features.data(), white.power.data()},
                               isa);
+  return white;
+}
+
+std::vector<Observation> Whitening::apply(const std::vector<Features>& frames) const {
+  std::vector<Observation> white;
+  white.reserve(frames.size());
+  for (const Features& observed : frames) white.push_back(apply(observed));
   return white;
 }
 

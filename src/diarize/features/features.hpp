@@ -11,6 +11,39 @@ namespace earshot::diarize {
 /// parts. As the feature vectors z, a column has length 1, or 0 in digital silence.
 using Features = Matrix;
 
+/// A value for each bin.
+using ByBin = Eigen::Array<float, 1, Eigen::Dynamic>;
+
+/// The power that digital silence is given, so that it can divide.
+inline constexpr float kSilentPower = 1e-30F;
+
+/// One microphone's real or imaginary parts in `Features`.
+template <class Vectors>
+auto real_row(Vectors& vectors, Eigen::Index microphone) {
+  return vectors.row(microphone).array();
+}
+template <class Vectors>
+auto imaginary_row(Vectors& vectors, Eigen::Index microphone) {
+  return vectors.row(vectors.rows() / 2 + microphone).array();
+}
+
+/// Each vector's squared length.
+ByBin powers(const Features& vectors);
+/// Gives each vector a length of 1, and returns their `powers`.
+ByBin normalise(Features& vectors);
+
+/// Each bin's uᴴz, for a unit vector u.
+struct Projection {
+  ByBin real;
+  ByBin imaginary;
+
+  Projection(const Features& unit, const Features& vectors);
+
+  [[nodiscard]] ByBin power() const { return real.square() + imaginary.square(); }
+  /// Takes this much of `unit` from `vectors`.
+  void subtract(const Features& unit, Features& vectors) const;
+};
+
 /// One column of `Features` as a complex vector.
 Eigen::VectorXcf vector_at(const Features& features, Eigen::Index bin);
 
@@ -29,6 +62,7 @@ struct Whitening {
   static Whitening of(const std::vector<Eigen::MatrixXcf>& covariances);
 
   [[nodiscard]] Observation apply(const Features& observed, Isa isa = best_isa()) const;
+  [[nodiscard]] std::vector<Observation> apply(const std::vector<Features>& frames) const;
 };
 
 }  // namespace earshot::diarize

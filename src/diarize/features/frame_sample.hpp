@@ -7,13 +7,6 @@ namespace earshot::diarize {
 /// Frames spread evenly over a recording of any length.
 class FrameSample {
  public:
-  /// Of this many frames, only each so many would be left in the end, so the others need not be added.
-  static std::int64_t final_stride(std::int64_t frames) {
-    std::int64_t stride = 1;
-    while (frames / stride >= kMaxFrames) stride *= 2;
-    return stride;
-  }
-
   void add(const Observation& frame) {
     if (seen_++ % stride_ != 0) return;
     frames_.push_back(frame);

@@ -57,9 +57,17 @@ std::int64_t read_frames(AudioSource& recording, Framing framing, int threads, c
   const std::size_t channels = recording.format().channels;
   const ClipLayout layout{.kept = static_cast<std::size_t>(framing.together) * shape.hop,
                           .after = static_cast<std::size_t>(shape.delay())};
-  for_each_clip(padded, layout, threads, progress, [&](const Clip& clip) {
-    return work({clip.samples, shape, channels, clip.start / shape.hop});
+  std::int64_t pieces = 0;
+  for_each_clip(padded, layout, threads, progress, [&](const Clip& clip) -> HandOn {
+    return [&pieces, hand_on = work({clip.samples, shape, channels, clip.start / shape.hop})] {
+      ++pieces;
+      hand_on();
+    };
   });
+  OrderedWork rest(threads);
+  for (std::int64_t piece = pieces; piece < pieces + framing.empty_after; ++piece)
+    rest.add([&, piece] { return work({{}, shape, channels, piece * framing.together}); });
+  rest.finish();
   return padded.frames_read();
 }
 

@@ -29,6 +29,7 @@ inline constexpr int kFramesTogether = 16;
 struct Framing {
   StftShape shape;
   int together = kFramesTogether;
+  int empty_after = 0;  ///< Pieces with no frames that follow the last, for work that lags.
 };
 
 /// Reads a recording from its start, and gives the work on each few frames to `OrderedWork`. The last are

@@ -5,12 +5,14 @@ namespace earshot::diarize {
 Observer::Observer(int sample_rate_hz, const Dictionary::Impl& dictionary, Bins bins)
     : Observer(
           BinAnalyzer(stft_for(sample_rate_hz), dictionary.channels, dictionary.microphone_channels, bins),
-          dictionary.at(bins.frequencies_hz(sample_rate_hz))) {}
+          dictionary.at(bins.frequencies_hz(sample_rate_hz)),
+          dictionary.directions ? Tolerance::of_directions() : Tolerance::of_places()) {}
 
-Observer::Observer(BinAnalyzer analyzer, Classes classes)
+Observer::Observer(BinAnalyzer analyzer, Classes classes, Tolerance tolerance)
     : analyzer_(std::move(analyzer)),
       whitening_(std::move(classes.whitening)),
-      table_(classes.distributions) {}
+      table_(classes.distributions),
+      tolerance_(tolerance) {}
 
 std::shared_ptr<const Observer> Observer::shared(AudioFormat format, const Dictionary::Impl& dictionary) {
   dictionary.check(format);
@@ -24,10 +26,7 @@ std::shared_ptr<const Observer> Observer::shared(AudioFormat format, const Dicti
 }
 
 std::vector<Observation> Observer::observe(const Frames& frames, std::int64_t stride) const {
-  std::vector<Observation> observations;
-  for (const Features& observed : analyzer_(frames, stride))
-    observations.push_back(whitening_.apply(observed));
-  return observations;
+  return whitening_.apply(analyzer_(frames, stride));
 }
 
 }  // namespace earshot::diarize

@@ -2,6 +2,7 @@
 
 #include "diarize/dictionary/dictionary.hpp"
 #include "diarize/features/bin_analyzer.hpp"
+#include "diarize/noise/noise_whitener.hpp"
 
 namespace earshot::diarize {
 
@@ -17,12 +18,17 @@ class Observer {
   [[nodiscard]] std::vector<Observation> observe(const Frames& frames, std::int64_t stride = 1) const;
   [[nodiscard]] Likelihoods likelihoods(const Features& features) const { return table_.evaluate(features); }
 
+  [[nodiscard]] Eigen::Index microphones() const { return analyzer_.microphones(); }
+  [[nodiscard]] Eigen::Index bins() const { return analyzer_.bins(); }
+  [[nodiscard]] Tolerance tolerance() const { return tolerance_; }
+
  private:
-  Observer(BinAnalyzer analyzer, Classes classes);
+  Observer(BinAnalyzer analyzer, Classes classes, Tolerance tolerance);
 
   BinAnalyzer analyzer_;
   Whitening whitening_;
   WatsonTable table_;
+  Tolerance tolerance_;
 };
 
 }  // namespace earshot::diarize

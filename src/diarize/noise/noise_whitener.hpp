@@ -1,0 +1,49 @@
+#pragma once
+
+#include "diarize/noise/noise_tracker.hpp"
+
+namespace earshot::diarize {
+
+/// How many times stronger than white noise the noise may stay along an eigenvector.
+struct Tolerance {
+  float ratio;
+
+  /// Among all directions, the least bias finds one that it fits.
+  static constexpr Tolerance of_directions() { return {1}; }
+  /// A few places, with a share in the noise class, bear more. Whitening would cost them faint speech.
+  static constexpr Tolerance of_places() { return {4}; }
+  /// For measuring a talker, whose vectors must stay as they are.
+  static constexpr Tolerance any() { return {1e6F}; }
+};
+
+/// Makes the tracked noise spatially white, as the CMM's noise class takes it to be.
+///
+/// Along each of the covariance's strongest eigenvectors, the noise is turned down to the power that the bin
+/// has along the weakest. So the louder the speech in a bin, the less it is changed, and the dictionary still
+/// fits it. Power beyond the noise's reach is left alone, so a talker in front of a fan is heard.
+class NoiseWhitener {
+ public:
+  NoiseWhitener(Eigen::Index microphones, Eigen::Index bins, Tolerance tolerance);
+
+  /// Moves towards the tracker's covariance, by one step of orthogonal iteration.
+  void follow(const NoiseTracker& tracker);
+  /// Takes over the bins at which `other` knows of a clearly louder noise.
+  void take_louder(const NoiseWhitener& other);
+
+  /// The frame's powers become those against the noise, which has 1 in each microphone.
+  void apply(Observation& frame) const;
+
+ private:
+  struct Component {
+    Features eigenvector;
+    ByBin power;  ///< Of the noise along it.
+  };
+
+  Tolerance tolerance_;
+  std::vector<Component> components_;
+  ByBin white_power_;  ///< The mean along the other eigenvectors.
+  ByBin reach_;        ///< The noise seldom has more than this many times its mean power.
+  ByBin level_;
+};
+
+}  // namespace earshot::diarize
