@@ -8,6 +8,7 @@ earshot_module(diarize USES core nn SOURCES
   features/bin_analyzer.cpp features/covariances.cpp features/features.cpp features/frames.cpp
   features/live_channels.cpp features/observer.cpp
   noise/lookahead_whitener.cpp noise/noise_tracker.cpp noise/noise_whitener.cpp)
-earshot_kernels(earshot_diarize cmm/mixture_kernel.cpp dictionary/watson_kernel.cpp features/whitening_kernel.cpp)
+earshot_kernels(earshot_diarize cmm/mixture_kernel.cpp dictionary/watson_kernel.cpp features/whitening_kernel.cpp
+  noise/noise_kernel.cpp)
 earshot_embed(earshot_diarize arrays arrays.txt)
 target_link_libraries(earshot_diarize PUBLIC earshot::core PRIVATE earshot::nn $<BUILD_INTERFACE:Boost::headers>)

@@ -19,9 +19,9 @@ namespace {
 /// Of eq. 14. The seats are a close start, and more iterations gain nothing.
 constexpr int kBatchIterations = 2;
 
-/// Frames overlap by half, so with many microphones every second one tells the first pass enough.
+/// With many microphones, frames that do not overlap tell the first pass enough.
 int learning_stride(const Dictionary& dictionary) {
-  return dictionary.microphone_channels().size() > 6 ? 2 : 1;
+  return dictionary.microphone_channels().size() > 6 ? kDisjointStride : 1;
 }
 
 Dictionary without_dead_microphones(const Dictionary& dictionary, AudioSource& recording) {
@@ -47,8 +47,8 @@ FrameSample find_seats(AudioSource& recording, const Dictionary& dictionary, con
   FrameSample sample;
   const int rate_hz = recording.format().sample_rate_hz;
   const int stride = learning_stride(dictionary);
-  LookaheadWhitener whitener(observer.microphones(), observer.bins(), stride * hop_s_for(rate_hz),
-                             observer.tolerance());
+  LookaheadWhitener whitener(observer.microphones(), observer.bins(), hop_s_for(rate_hz),
+                             observer.tolerance(), stride);
   read_frames(recording, LookaheadWhitener::framing(stft_for(rate_hz)), threads, progress,
               [&](const Frames& frames) -> HandOn {
                 std::vector<Observation> observed =

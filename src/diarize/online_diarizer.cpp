@@ -63,7 +63,7 @@ class OnlineDiarizer::Impl {
 
   void process(Observation& frame, Timeline& turns) {
     noise_.add(frame);
-    if (observed_ % kFollowEvery == 0) whitener_.follow(noise_);
+    if (observed_ < kFollowEvery || observed_ % kFollowEvery == 0) whitener_.follow(noise_);
     whitener_.apply(frame);
     const Likelihoods likelihoods = observer_->likelihoods(frame.features);
     if (observed_++ % GeometryFit::kStride == 0 && dictionary_.array()) fit_.add(frame, likelihoods);

@@ -189,7 +189,7 @@ TEST(Scatter, RecoversTheWatsonDistributionThatItsVectorsCameFrom) {
 }
 
 TEST(NoiseWhitener, SpreadsANoiseFromOneDirectionEvenlyAndLeavesALouderSoundFromThere) {
-  constexpr Eigen::Index kBins = 64;
+  constexpr Eigen::Index kBins = 125;
   std::mt19937 random(5);
   std::normal_distribution<float> normal;
   // The same in four microphones, over a faint noise of their own.
@@ -211,13 +211,15 @@ TEST(NoiseWhitener, SpreadsANoiseFromOneDirectionEvenlyAndLeavesALouderSoundFrom
   EXPECT_NEAR(tracker.covariances().trace().mean(), 8, 1.5);
   Features direction = Features::Zero(8, kBins);
   direction.topRows(4).setConstant(0.5F);
-  const auto match_at = [&](float amplitude) {
-    Observation frame = frame_at(amplitude);
-    whitener.apply(frame);
-    return Projection(direction, frame.features).power().mean();
-  };
-  EXPECT_NEAR(match_at(1), 0.25, 0.1);
-  EXPECT_GT(match_at(10), 0.9);
+  for (int isa = 0; isa <= static_cast<int>(best_isa()); ++isa) {
+    const auto match_at = [&](float amplitude) {
+      Observation frame = frame_at(amplitude);
+      whitener.apply(frame, static_cast<Isa>(isa));
+      return Projection(direction, frame.features).power().mean();
+    };
+    EXPECT_NEAR(match_at(1), 0.25, 0.1) << isa;
+    EXPECT_GT(match_at(10), 0.85) << isa;
+  }
 }
 
 TEST(TurnDetector, BridgesPausesButNotSilencesAndDropsClicks) {

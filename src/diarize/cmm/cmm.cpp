@@ -9,8 +9,8 @@ constexpr int kPresenceIterations = 8;
 /// Against the noise, at the start of each frame.
 constexpr float kFirstPresence = 0.05F;
 
-/// Online, a source learns only from frames in which it is this present.
-constexpr float kLearningPresence = 0.1F;
+/// A source learns only from frames in which it is this present.
+constexpr float kLearningPresence = 0.15F;
 
 Mixture mixture_of(const Eigen::MatrixXf& likelihoods, const float* weights, float* evidence, float* growth) {
   return {likelihoods.rows(), likelihoods.cols(), likelihoods.data(), weights, evidence, growth};
@@ -62,7 +62,8 @@ const Eigen::VectorXf& Cmm::presence(const Likelihoods& likelihoods) {
 
 void Cmm::keep_leader() {
   auto speakers = presence_.tail(presence_.size() - 1).array();
-  if (speakers.size() > 0) speakers = (speakers < speakers.maxCoeff()).select(0, speakers);
+  if (speakers.size() > 0)
+    speakers = (speakers < std::max(speakers.maxCoeff(), kLearningPresence)).select(0, speakers);
 }
 
 Eigen::MatrixXf Cmm::counts(const Likelihoods& likelihoods) const {

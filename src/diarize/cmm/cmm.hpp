@@ -27,8 +27,9 @@ class Cmm {
   /// α: the share of the frame's bins that each source holds. Valid until the next call.
   const Eigen::VectorXf& presence(const Likelihoods& likelihoods);
 
-  /// Sets the α of all speakers but the most present one to zero, before the frame is learned from. Each
-  /// speaker then learns the directions of their own echoes, even those that come from another's seat.
+  /// Before a frame is learned from, sets the α of all speakers to zero but that of a clear leader. Each
+  /// speaker then learns the directions of their own echoes, even from another's seat, and the noise learns
+  /// what is left of it.
   void keep_leader();
 
   /// The mean over the bins of γ, for each class and source, in the frame that `presence` last saw.

@@ -44,12 +44,11 @@ Background::Background(const BinAnalyzer& analyzer)
       frames_(ByBin::Zero(analyzer.bins())) {}
 
 void Background::add(AudioSource& recording, int threads, const Progress& progress) {
-  constexpr int kStride = 2;  // frames overlap by half
   const int rate_hz = recording.format().sample_rate_hz;
-  NoiseTracker tracker(analyzer_.microphones(), analyzer_.bins(), kStride * hop_s_for(rate_hz));
+  NoiseTracker tracker(analyzer_.microphones(), analyzer_.bins(), kDisjointStride * hop_s_for(rate_hz));
   read_frames(recording, {stft_for(rate_hz)}, threads, progress, [&](const Frames& frames) -> HandOn {
     std::vector<Observation> observed;
-    for (Features& vectors : analyzer_(frames, kStride)) {
+    for (Features& vectors : analyzer_(frames, kDisjointStride)) {
       const ByBin power = normalise(vectors);
       observed.push_back({std::move(vectors), power});
     }

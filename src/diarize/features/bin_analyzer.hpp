@@ -8,6 +8,8 @@ namespace earshot::diarize {
 /// The frames of diarization.
 StftShape stft_for(int sample_rate_hz);
 double hop_s_for(int sample_rate_hz);
+/// Frames overlap by half, so every second one tells nearly as much as all.
+inline constexpr int kDisjointStride = 2;
 
 /// Consecutive bins of a transform. One that is shorter than the frame samples its spectrum more coarsely.
 struct Bins {

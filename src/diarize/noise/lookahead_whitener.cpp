@@ -1,24 +1,28 @@
 #include "diarize/noise/lookahead_whitener.hpp"
 
+#include "diarize/features/bin_analyzer.hpp"
+
 namespace earshot::diarize {
 namespace {
 
-/// Of half a second each: the tracker's window, and a second in which to learn.
-constexpr int kHeldPieces = 8;
+/// Of half a second each: the tracker's window, and some time in which to learn.
+constexpr int kHeldPieces = 9;
 
 }  // namespace
 
 Framing LookaheadWhitener::framing(StftShape shape) { return {.shape = shape, .empty_after = kHeldPieces}; }
 
-LookaheadWhitener::LookaheadWhitener(Eigen::Index microphones, Eigen::Index bins, double frame_s,
-                                     Tolerance tolerance)
-    : tracker_(microphones, bins, frame_s), whitener_(microphones, bins, tolerance) {}
+LookaheadWhitener::LookaheadWhitener(Eigen::Index microphones, Eigen::Index bins, double hop_s,
+                                     Tolerance tolerance, int stride)
+    : step_(kDisjointStride / stride),
+      tracker_(microphones, bins, kDisjointStride * hop_s),
+      whitener_(microphones, bins, tolerance) {}
 
 std::vector<Observation> LookaheadWhitener::exchange(const Frames& piece, std::vector<Observation> observed) {
   const std::int64_t number = piece.first / kFramesTogether;
   std::optional<Held> oldest;
   turnstile_.pass(number, [&] {
-    for (const Observation& frame : observed) tracker_.add(frame);
+    for (std::size_t index = 0; index < observed.size(); index += step_) tracker_.add(observed[index]);
     whitener_.follow(tracker_);
     held_.push_back({std::move(observed), whitener_});
     if (number < kHeldPieces) return;

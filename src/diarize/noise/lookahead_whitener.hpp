@@ -14,7 +14,9 @@ class LookaheadWhitener {
   /// Reads on until the last piece is out.
   static Framing framing(StftShape shape);
 
-  LookaheadWhitener(Eigen::Index microphones, Eigen::Index bins, double frame_s, Tolerance tolerance);
+  /// Of the frames, which are `hop_s` apart, it is given each `stride`th: 1 or 2.
+  LookaheadWhitener(Eigen::Index microphones, Eigen::Index bins, double hop_s, Tolerance tolerance,
+                    int stride = 1);
 
   /// Takes what was observed in each piece, on any thread, and returns an earlier piece or nothing.
   std::vector<Observation> exchange(const Frames& piece, std::vector<Observation> observed);
@@ -25,6 +27,7 @@ class LookaheadWhitener {
     NoiseWhitener whitener;
   };
 
+  std::size_t step_;  ///< From one tracked frame to the next, among those given.
   Turnstile turnstile_;
   NoiseTracker tracker_;
   NoiseWhitener whitener_;

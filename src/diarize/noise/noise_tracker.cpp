@@ -7,7 +7,8 @@ namespace {
 
 /// Speech dips in every band within this time.
 constexpr double kWindowS = 3;
-constexpr float kSmoothingS = 0.1F;
+/// Short enough for the level to fall into the gaps between words.
+constexpr float kSmoothingS = 0.07F;
 /// The covariance is that of this much noise.
 constexpr float kMemoryS = 5;
 
@@ -53,7 +54,7 @@ ByBin NoiseTracker::add(const Observation& frame) {
   const ByBin ceiling = kNoiseOverFloor * floor;
   ByBin is_noise = (level.max(smoothed_) < ceiling).cast<float>();
   // An estimate that the floor contradicts is of another noise, and is soon forgotten.
-  frames_ *= (level_ / floor).min(ceiling / level_).min(1.F);
+  frames_ *= (level_ / floor).min(kNoiseOverFloor * ceiling / level_).min(1.F);
   frames_ = (frames_ + is_noise).min(kMemoryS / frame_s_);
   const ByBin step = is_noise / frames_.max(1.F);
   level_ += step * (level - level_);

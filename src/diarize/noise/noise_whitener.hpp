@@ -4,12 +4,12 @@
 
 namespace earshot::diarize {
 
-/// How many times stronger than white noise the noise may stay along an eigenvector.
+/// Of the noise along an eigenvector, this many times the power of its white part is left alone.
 struct Tolerance {
   float ratio;
 
   /// Among all directions, the least bias finds one that it fits.
-  static constexpr Tolerance of_directions() { return {1}; }
+  static constexpr Tolerance of_directions() { return {0}; }
   /// A few places, with a share in the noise class, bear more. Whitening would cost them faint speech.
   static constexpr Tolerance of_places() { return {4}; }
   /// For measuring a talker, whose vectors must stay as they are.
@@ -31,18 +31,14 @@ class NoiseWhitener {
   void take_louder(const NoiseWhitener& other);
 
   /// The frame's powers become those against the noise, which has 1 in each microphone.
-  void apply(Observation& frame) const;
+  void apply(Observation& frame, Isa isa = best_isa()) const;
 
  private:
-  struct Component {
-    Features eigenvector;
-    ByBin power;  ///< Of the noise along it.
-  };
-
   Tolerance tolerance_;
-  std::vector<Component> components_;
-  ByBin white_power_;  ///< The mean along the other eigenvectors.
-  ByBin reach_;        ///< The noise seldom has more than this many times its mean power.
+  Matrix eigenvalues_;   ///< A row for each of the strongest.
+  Matrix eigenvectors_;  ///< `Features` for each, one below the other.
+  ByBin white_power_;    ///< The mean along the other eigenvectors.
+  ByBin reach_;          ///< The noise seldom has more than this many times its mean power.
   ByBin level_;
 };
 
