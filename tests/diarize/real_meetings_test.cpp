@@ -63,7 +63,7 @@ class Disturbed : public testing::Test {
     expect(
         "online", [](const Audio& audio) { return online(audio, array_of(circle())); }, online_points,
         strangers);
-    expect("blind", [](const Audio& audio) { return blind(audio); }, 3, 0);
+    expect("blind", [](const Audio& audio) { return blind(audio); }, 6, 0);
   }
 
   const Timeline turns{{0.3, 5, "0"}, {5.5, 10, "1"},  {10, 14, "2"},

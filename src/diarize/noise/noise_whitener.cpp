@@ -50,7 +50,11 @@ void NoiseWhitener::follow(const NoiseTracker& tracker) {
 }
 
 void NoiseWhitener::take_louder(const NoiseWhitener& other) {
-  const ByBin is_louder = (other.level_ > NoiseTracker::kNoiseOverFloor * level_).cast<float>();
+  // Speech that slips into an estimate makes it louder too, but in all directions.
+  const auto directivity = [](const NoiseWhitener& noise) -> ByBin {
+    return noise.eigenvalues_.row(0).array() / (noise.white_power_ + kSilentPower);
+  };
+  const ByBin is_louder = (other.level_ > level_ && directivity(other) > directivity(*this)).cast<float>();
   const auto take = [&](auto& mine, const auto& theirs) {
     for (Eigen::Index row = 0; row < mine.rows(); ++row)
       mine.row(row).array() = is_louder * theirs.row(row).array() + (1 - is_louder) * mine.row(row).array();

@@ -27,7 +27,7 @@ class NoiseWhitener {
 
   /// Moves towards the tracker's covariance, by one step of orthogonal iteration.
   void follow(const NoiseTracker& tracker);
-  /// Takes over the bins at which `other` knows of a clearly louder noise.
+  /// Takes over the bins at which `other` knows of a noise that is both louder and more from one direction.
   void take_louder(const NoiseWhitener& other);
 
   /// The frame's powers become those against the noise, which has 1 in each microphone.
