@@ -65,8 +65,12 @@ void run_online(Job& job, const diarize::Dictionary& dictionary, const Settings&
   drain(reader, [&](std::span<const float> block) { write(diarizer.push(block)); }, job.progress);
   write(diarizer.finish());
   output.commit();
-  note_result(job, {pipeline::Cue::kDictionary, reported, diarizer.speakers()}, settings,
-              reader.format().channels);
+  note_result(job,
+              {.cue = pipeline::Cue::kDictionary,
+               .timeline = reported,
+               .speakers = diarizer.speakers(),
+               .fits_geometry = diarizer.fits_geometry()},
+              settings, reader.format().channels);
 }
 
 void run_offline(Job& job, const Settings& settings) {

@@ -18,7 +18,7 @@ constexpr float kOtherPersonLogOdds = -2.5F;
 constexpr float kMovedPersonLogOdds = 0.5F;
 /// Seats that take turns more often than this are two people who sound alike, short of these log-odds.
 constexpr int kMaxMoves = 2;
-constexpr float kCertainLogOdds = 2;
+constexpr float kCertainLogOdds = 3;
 
 /// Turns that are taken for one person's.
 struct Group {
@@ -64,16 +64,26 @@ std::array<Group, 2> halves_of(const Group& whole, const Matrix& embeddings) {
   return halves;
 }
 
-/// How often the floor passes from one group to the other.
+/// How often the floor passes between a seat of one group and a seat of the other, at most.
 int changes_between(const Group& first, const Group& second, const Timeline& timeline) {
-  std::map<double, bool> sides;
-  for (const Group* group : {&first, &second}) {
-    for (const Eigen::Index turn : group->turns) sides[timeline[turn].start_s] = group == &first;
+  const auto starts_by_seat = [&](const Group& group, bool side) {
+    std::map<std::string, std::map<double, bool>> starts;
+    for (const Eigen::Index turn : group.turns) starts[timeline[turn].speaker][timeline[turn].start_s] = side;
+    return starts;
+  };
+  const auto others = starts_by_seat(second, false);
+  int most = 0;
+  for (const auto& one : starts_by_seat(first, true)) {
+    for (const auto& other : others) {
+      std::map<double, bool> sides = one.second;
+      sides.insert(other.second.begin(), other.second.end());
+      int changes = 0;
+      bool last = sides.begin()->second;
+      for (const auto& entry : sides) changes += std::exchange(last, entry.second) != entry.second ? 1 : 0;
+      most = std::max(most, changes);
+    }
   }
-  int changes = 0;
-  bool last = sides.begin()->second;
-  for (const auto& entry : sides) changes += std::exchange(last, entry.second) != entry.second ? 1 : 0;
-  return changes;
+  return most;
 }
 
 /// Joins the two groups that are most surely one person, if any are.
@@ -86,7 +96,6 @@ bool join_one_pair(std::vector<Group>& groups, const Matrix& embeddings, const T
       const float log_odds =
           log_odds_of(groups[first], groups[second], calibration, kJoinEvidenceS).value_or(0);
       if (log_odds < best) continue;
-
       if (log_odds < kCertainLogOdds && changes_between(groups[first], groups[second], timeline) > kMaxMoves)
         continue;
       best = log_odds;

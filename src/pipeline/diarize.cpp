@@ -78,7 +78,11 @@ diarize::Diarization without_echoes(diarize::Diarization found) {
 std::optional<Diarization> by_place(AudioSource& recording, const ChannelLayout& layout,
                                     const Options& options, const Progress& progress) {
   const auto from = [](Cue cue, const diarize::Diarization& found) {
-    return Diarization{cue, found.timeline, found.speakers, found.timeline};
+    return Diarization{.cue = cue,
+                       .timeline = found.timeline,
+                       .speakers = found.speakers,
+                       .by_seat = found.timeline,
+                       .fits_geometry = found.fits_geometry};
   };
   diarize::Options spatial = options.spatial;
   spatial.threads = options.threads;
