@@ -62,8 +62,9 @@ class Loop {
       report_at = minutes() + options_.report_minutes;
     };
     OrderedWork preparing(options_.threads);
-    for (auto batch = std::uint64_t{1} * outcome_.steps * options_.passes; goes_on; ++batch) {
-      preparing.add([&, batch]() -> HandOn {
+    auto next_batch = std::uint64_t{1} * outcome_.steps * options_.passes;
+    while (goes_on) {
+      preparing.add([&, batch = next_batch++]() -> HandOn {
         at::internal::lazy_init_num_threads();
         Random random(options_.seed, batch);
         return [&, loss = task_.prepare(random)] { take(loss); };

@@ -10,7 +10,7 @@ namespace earshot::speaker {
 
 /// As the program `speaker-calibration` measures it.
 inline constexpr Calibration kCamPlusPlusCalibration{
-    .chance_s = 1.3F, .verification = {0.374F, 22.3F}, .clustering = {0.73F, 15.7F}};
+    .chance_s = 1.30F, .verification = {0.432F, 20.1F}, .clustering = {0.730F, 15.7F}};
 
 /// The encoder in campplus_cn_en_common.pt, of iic/speech_campplus_sv_zh_en_16k-common_advanced on
 /// ModelScope. Throws if `bytes` have another SHA-256. Wang et al., "CAM++: A Fast and Efficient Network for

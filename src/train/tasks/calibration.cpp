@@ -54,6 +54,22 @@ struct Pieces {
 
 float mean_of(const std::vector<float>& values) { return as_array(values).mean(); }
 
+/// For each speaker, the quarter of the others who sound most like them. Nobody asks whether a man is a
+/// certain woman, so a probability must hold against these.
+Trials::Impostors like_voices(const Matrix& embeddings, Eigen::Index speakers) {
+  Matrix centres = Matrix::Zero(speakers, embeddings.cols());
+  for (Eigen::Index piece = 0; piece < embeddings.rows(); ++piece)
+    centres.row(piece % speakers) += embeddings.row(piece);
+  for (auto centre : centres.rowwise()) centre.normalize();
+  Trials::Impostors impostors(speakers, speakers);
+  for (Eigen::Index speaker = 0; speaker < speakers; ++speaker) {
+    const Eigen::ArrayXf cosines = centres * centres.row(speaker).transpose();
+    for (Eigen::Index other = 0; other < speakers; ++other)
+      impostors(speaker, other) = (cosines > cosines[other]).count() <= 1 + speakers / 4;
+  }
+  return impostors;
+}
+
 /// Logistic regression, with equal weight on both kinds of trial, by Newton's method. Each set of trials
 /// comes with its shrinkage.
 speaker::Calibration::Logistic fit_verification(std::span<const std::pair<Trials, float>> sets) {
@@ -94,10 +110,12 @@ speaker::Calibration calibrate(const speaker::Encoder& encoder, const Augmentati
   const float kept = std::clamp(mean_of(brief.same) / std::max(mean_of(whole.same), 1e-3F), 0.3F, 1.F);
   calibration.chance_s = (1 - kept) / (kept / kWindowS - 1 / kLongS);
   const float long_shrinkage = calibration.shrinkage(kLongS, kLongS);
+  const Trials::Impostors alike =
+      like_voices(early.mean, std::min<Eigen::Index>(cases, static_cast<Eigen::Index>(speakers)));
   calibration.verification = fit_verification(
-      std::array{std::pair(brief, calibration.shrinkage(kWindowS, kWindowS)),
-                 std::pair(Trials(early.mean, late.first, speakers), calibration.shrinkage(kLongS, kWindowS)),
-                 std::pair(whole, long_shrinkage)});
+      std::array{std::pair(Trials(early.first, late.first, alike), calibration.shrinkage(kWindowS, kWindowS)),
+                 std::pair(Trials(early.mean, late.first, alike), calibration.shrinkage(kLongS, kWindowS)),
+                 std::pair(Trials(early.mean, late.mean, alike), long_shrinkage)});
 
   const float same = mean_of(whole.same) / long_shrinkage;
   const float others = mean_of(whole.different) / long_shrinkage;

@@ -16,11 +16,17 @@ std::vector<Samples> trial_pieces(const Corpus& corpus, int half, int cases, std
   return pieces;
 }
 
-Trials::Trials(const Matrix& first, const Matrix& second, std::size_t speakers) {
+Trials::Trials(const Matrix& first, const Matrix& second, const Impostors& impostors) {
+  const Eigen::Index speakers = impostors.rows();
   const Matrix scores = first.rowwise().normalized() * second.rowwise().normalized().transpose();
   for (Eigen::Index i = 0; i < scores.rows(); ++i) {
-    for (Eigen::Index j = 0; j < scores.cols(); ++j)
-      (i % speakers == j % speakers ? same : different).push_back(scores(i, j));
+    for (Eigen::Index j = 0; j < scores.cols(); ++j) {
+      if (i % speakers == j % speakers) {
+        same.push_back(scores(i, j));
+      } else if (impostors(i % speakers, j % speakers)) {
+        different.push_back(scores(i, j));
+      }
+    }
   }
   std::ranges::sort(same);
   std::ranges::sort(different, std::greater());

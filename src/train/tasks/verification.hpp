@@ -12,7 +12,13 @@ std::vector<Samples> trial_pieces(const Corpus& corpus, int half, int cases, std
 
 /// The cosines between the embeddings of the pieces of two halves.
 struct Trials {
-  Trials(const Matrix& first, const Matrix& second, std::size_t speakers);
+  /// Which two different speakers are tried against each other.
+  using Impostors = Eigen::Array<bool, Eigen::Dynamic, Eigen::Dynamic>;
+
+  Trials(const Matrix& first, const Matrix& second, const Impostors& impostors);
+  Trials(const Matrix& first, const Matrix& second, std::size_t speakers)
+      : Trials(first, second,
+               Impostors::Ones(static_cast<Eigen::Index>(speakers), static_cast<Eigen::Index>(speakers))) {}
 
   [[nodiscard]] double equal_error_percent() const;
 
