@@ -22,7 +22,9 @@ void put(const Eigen::RowVectorXf& values, int offset, int bits, Eigen::Index fi
 }  // namespace
 
 double watson_log_normaliser(int microphones, double concentration) {
-  return std::log(boost::math::hypergeometric_1F1(1.0, static_cast<double>(microphones), concentration));
+  const auto in_double = boost::math::policies::make_policy(boost::math::policies::promote_double<false>());
+  return std::log(
+      boost::math::hypergeometric_1F1(1.0, static_cast<double>(microphones), concentration, in_double));
 }
 
 WatsonTable::WatsonTable(const std::vector<Watson>& classes, Isa isa)

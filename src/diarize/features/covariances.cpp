@@ -6,17 +6,23 @@ Covariances::Covariances(Eigen::Index microphones, Eigen::Index bins)
     : microphones_(microphones), entries_(Matrix::Zero(microphones * microphones, bins)) {}
 
 void Covariances::add(const Features& vectors, const ByBin& weights) {
-  ByBin real;
-  ByBin imaginary;
+  const Eigen::Index bins = entries_.cols();
+  const float* weight = weights.data();
   for (Eigen::Index row = 0; row < microphones_; ++row) {
-    real = weights * real_row(vectors, row);
-    imaginary = weights * imaginary_row(vectors, row);
-    for (Eigen::Index other = 0; other <= row; ++other) {
-      entries_.row(row * microphones_ + other).array() +=
-          real * real_row(vectors, other) + imaginary * imaginary_row(vectors, other);
-      if (other == row) break;
-      entries_.row(other * microphones_ + row).array() +=
-          imaginary * real_row(vectors, other) - real * imaginary_row(vectors, other);
+    const float* real = &vectors(row, 0);
+    const float* imaginary = &vectors(microphones_ + row, 0);
+    entries_.row(row * (microphones_ + 1)).array() +=
+        weights * (real_row(vectors, row).square() + imaginary_row(vectors, row).square());
+    for (Eigen::Index other = 0; other < row; ++other) {
+      const float* other_real = &vectors(other, 0);
+      const float* other_imaginary = &vectors(microphones_ + other, 0);
+      float* lower = &entries_(row * microphones_ + other, 0);
+      float* upper = &entries_(other * microphones_ + row, 0);
+#pragma omp simd simdlen(16)
+      for (Eigen::Index bin = 0; bin < bins; ++bin) {
+        lower[bin] += weight[bin] * (real[bin] * other_real[bin] + imaginary[bin] * other_imaginary[bin]);
+        upper[bin] += weight[bin] * (imaginary[bin] * other_real[bin] - real[bin] * other_imaginary[bin]);
+      }
     }
   }
 }

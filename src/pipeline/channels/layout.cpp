@@ -4,7 +4,6 @@
 
 #include "core/dsp/downmix.hpp"
 #include "core/io/block_reader.hpp"
-#include "core/parallel/stages.hpp"
 #include "earshot/diarize/diarizer.hpp"
 
 namespace earshot::pipeline {
@@ -56,25 +55,63 @@ Block describe(std::span<const float> interleaved, std::span<const float> mono, 
           basis_energies};
 }
 
-std::vector<Block> blocks_of(AudioSource& recording, const speaker::Activity& activity,
-                             const Progress& progress) {
-  const AudioFormat format = recording.format();
-  const auto frames = static_cast<std::size_t>(kBlockS * format.sample_rate_hz);
-  const double block_s = static_cast<double>(frames) / format.sample_rate_hz;
-  recording.rewind();
-  BlockReader reader(recording, progress);
-  Downmix downmix(format);
-  std::vector<float> buffer;
-  std::vector<Block> blocks;
-  for (double start_s = 0;; start_s += block_s) {
-    const std::span<const float> samples = reader.fill(buffer, 0, frames * format.channels);
-    if (samples.size() < frames * format.channels) return blocks;
-    const double end_s = start_s + block_s;
-    if (seconds_within(activity.speech, start_s, end_s) < 0.9 * block_s) continue;
-    blocks.push_back(describe(samples, downmix(samples), format));
-    blocks.back().is_overlap = seconds_within(activity.overlap, start_s, end_s) > 0;
+/// A recording's mix, which describes each block of the channels as it passes. So one reading serves both.
+class DescribedMix final : public AudioSource {
+ public:
+  explicit DescribedMix(AudioSource& recording)
+      : recording_(recording),
+        block_frames_(static_cast<std::size_t>(kBlockS * recording.format().sample_rate_hz)),
+        downmix_(recording.format()) {}
+
+  [[nodiscard]] AudioFormat format() const override { return {recording_.format().sample_rate_hz, 1}; }
+  [[nodiscard]] std::optional<std::int64_t> frames() const override { return recording_.frames(); }
+  [[nodiscard]] std::optional<std::int64_t> expected_frames() const override {
+    return recording_.expected_frames();
   }
-}
+
+  std::span<float> read(std::span<float> buffer) override {
+    if (ready_.empty() && reader_) {
+      const std::span<const float> samples =
+          reader_->fill(samples_, 0, block_frames_ * recording_.format().channels);
+      ready_ = downmix_(samples);
+      if (ready_.size() == block_frames_) blocks_.push_back(describe(samples, ready_, recording_.format()));
+    }
+    const std::size_t count = std::min(buffer.size(), ready_.size());
+    std::copy_n(ready_.begin(), count, buffer.begin());
+    ready_ = ready_.subspan(count);
+    return buffer.first(count);
+  }
+
+  void rewind() override {
+    recording_.rewind();
+    reader_.emplace(recording_, no_progress_);
+    ready_ = {};
+    blocks_.clear();
+  }
+
+  /// After it has been read.
+  std::vector<Block> blocks_of_speech(const speaker::Activity& activity) {
+    const double block_s = static_cast<double>(block_frames_) / format().sample_rate_hz;
+    std::vector<Block> speech;
+    for (double end_s = 0; Block & block : blocks_) {
+      end_s += block_s;
+      block.is_overlap = seconds_within(activity.overlap, end_s - block_s, end_s) > 0;
+      if (seconds_within(activity.speech, end_s - block_s, end_s) >= 0.9 * block_s)
+        speech.push_back(std::move(block));
+    }
+    return speech;
+  }
+
+ private:
+  AudioSource& recording_;
+  std::size_t block_frames_;
+  Downmix downmix_;
+  Progress no_progress_;
+  std::optional<BlockReader> reader_;
+  std::vector<float> samples_;
+  std::span<const float> ready_;
+  std::vector<Block> blocks_;
+};
 
 /// The value of `function` that has `rank` blocks below it.
 template <class Function>
@@ -152,9 +189,9 @@ double seconds_within(const std::vector<speaker::Interval>& intervals, double st
 
 ChannelLayout layout_of(AudioSource& recording, int threads, const Progress& progress) {
   if (recording.format().checked().channels == 1) return {};
-  ChannelLayout layout{
-      speaker::detect_speech(recording, {.fast = true, .threads = threads}, stage(progress, 0, 0.7))};
-  std::vector<Block> blocks = blocks_of(recording, layout.activity, stage(progress, 0.7, 1));
+  DescribedMix mix(recording);
+  ChannelLayout layout{speaker::detect_speech(mix, {.fast = true, .threads = threads}, progress)};
+  std::vector<Block> blocks = mix.blocks_of_speech(layout.activity);
   if (blocks.empty()) return layout;
   layout.is_spatial = is_spatial(blocks);
   std::erase_if(blocks, [](const Block& block) { return block.is_overlap; });

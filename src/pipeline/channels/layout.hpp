@@ -13,7 +13,7 @@ struct ChannelLayout {
   bool is_spatial = false;
 };
 
-/// Reads the recording twice, from the start, unless it has one channel.
+/// Reads the recording once, from the start, unless it has one channel.
 ChannelLayout layout_of(AudioSource& recording, int threads, const Progress& progress);
 
 /// The seconds of `intervals`, which are in order, between two times.

@@ -18,7 +18,7 @@ struct ActivityModel {
   explicit ActivityModel(nn::WeightFile file) : shape(ActivityShape::read(file)), network(file, shape) {}
 
   ActivityShape shape;
-  ActivityNetwork<nn::EigenBackend> network;
+  ActivityNetwork<nn::Coarse<nn::EigenBackend>> network;
 };
 
 const ActivityModel& activity_model() {

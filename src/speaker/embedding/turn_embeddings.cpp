@@ -11,7 +11,7 @@ Matrix embed_turns(AudioSource& recording, const Timeline& timeline, const Encod
   constexpr double kMinHeardS = 1;
   constexpr Eigen::Index kWindowFrames = kMaxWindowSamples / kFrameSamples;
   const Timeline alone = overlap_free(timeline);
-  // Of each turn, up to two windows of the longest overlap-free stretch are heard.
+  // Of each turn, a window of the longest overlap-free stretch is heard, and of a long one also its end.
   std::map<Eigen::Index, std::pair<Frames, Eigen::Index>> by_start;
   for (Eigen::Index index = 0; index < std::ssize(timeline); ++index) {
     const Turn& turn = timeline[index];
@@ -24,7 +24,7 @@ Matrix embed_turns(AudioSource& recording, const Timeline& timeline, const Encod
     const Frames stretch{std::llround(longest->start_s / kFrameS), std::llround(longest->end_s / kFrameS)};
     const Eigen::Index length = std::min(stretch.count(), kWindowFrames);
     by_start[stretch.first] = {{stretch.first, stretch.first + length}, index};
-    if (stretch.count() >= 2 * length)
+    if (stretch.count() >= 3 * length)
       by_start[stretch.end - length] = {{stretch.end - length, stretch.end}, index};
   }
   std::vector<Window> windows;
