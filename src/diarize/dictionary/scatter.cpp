@@ -45,10 +45,12 @@ Background::Background(const BinAnalyzer& analyzer)
 
 void Background::add(AudioSource& recording, int threads, const Progress& progress) {
   const int rate_hz = recording.format().sample_rate_hz;
-  NoiseTracker tracker(analyzer_.microphones(), analyzer_.bins(), kDisjointStride * hop_s_for(rate_hz));
+  // Half of the frames of a minute are plenty for one covariance.
+  const int stride = kDisjointStride * (recording.expected_frames() >= 60L * rate_hz ? 2 : 1);
+  NoiseTracker tracker(analyzer_.microphones(), analyzer_.bins(), stride * hop_s_for(rate_hz));
   read_frames(recording, {stft_for(rate_hz)}, threads, progress, [&](const Frames& frames) -> HandOn {
     std::vector<Observation> observed;
-    for (Features& vectors : analyzer_(frames, kDisjointStride)) {
+    for (Features& vectors : analyzer_(frames, stride)) {
       const ByBin power = normalise(vectors);
       observed.push_back({std::move(vectors), power});
     }

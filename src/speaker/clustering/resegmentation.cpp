@@ -37,10 +37,13 @@ class Scorer {
   Scorer(const Observations& observed, const Matrix& centroids)
       : observed_(observed), cosines_(observed.embeddings * centroids.transpose()) {
     for (const Observations::Group& group : observed.groups) {
-      const Matrix sums =
-          group.seconds.transpose() * cosines_.middleRows(group.first_window, group.seconds.rows());
-      local_cosines_.emplace_back(sums.array().colwise() /
-                                  (group.seconds.colwise().sum().transpose().array() + kLocalEvidenceS));
+      Matrix sums = Matrix::Zero(LocalSpeakers::kCount, cosines_.cols());
+      Eigen::Array3f seconds = Eigen::Array3f::Constant(kLocalEvidenceS);
+      for (Index row = 0; row < group.seconds.rows(); ++row) {
+        sums += group.seconds.row(row).transpose() * cosines_.row(group.first_window + row);
+        seconds += group.seconds.row(row).transpose().array();
+      }
+      local_cosines_.emplace_back(sums.array().colwise() / seconds);
     }
   }
 
