@@ -24,7 +24,7 @@ Matrix embed_turns(AudioSource& recording, const Timeline& timeline, const Encod
     const Frames stretch{std::llround(longest->start_s / kFrameS), std::llround(longest->end_s / kFrameS)};
     const Eigen::Index length = std::min(stretch.count(), kWindowFrames);
     by_start[stretch.first] = {{stretch.first, stretch.first + length}, index};
-    if (stretch.count() >= 3 * length)
+    if (stretch.count() >= 2 * length)
       by_start[stretch.end - length] = {{stretch.end - length, stretch.end}, index};
   }
   std::vector<Window> windows;
