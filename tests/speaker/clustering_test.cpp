@@ -74,6 +74,19 @@ TEST(Clustering, FindsSomeoneWhoSaysLittleInALongRecording) {
   EXPECT_EQ(cluster(observe(truth, random), kCalibration, {1, kMaxSpeakers}).rows(), 3);
 }
 
+TEST(Clustering, WhatIsLittleSpeechGrowsWithTheRecording) {
+  std::mt19937 random(6);
+  const auto speakers_in = [&](double others_s) {
+    Observations observed = observe({{0, 25, "aside"}, {26, 26 + others_s, "host"}}, random);
+    const Eigen::RowVectorXf host = observed.embeddings.bottomRows(50).colwise().mean();
+    for (Eigen::Index row = 0; observed.windows[row].frames.first < frame_at(25); ++row)
+      observed.embeddings.row(row) = (observed.embeddings.row(row) + 0.7F * host).normalized();
+    return cluster(observed, kCalibration, {1, kMaxSpeakers}).rows();
+  };
+  EXPECT_EQ(speakers_in(100), 2);
+  EXPECT_EQ(speakers_in(3500), 1);
+}
+
 TEST(Resegmentation, AnOverlapGoesToThoseWhoTalkAroundIt) {
   std::mt19937 random(4);
   const Timeline truth{{0, 6, "0"}, {7, 14, "1"}, {12, 20, "2"}};

@@ -25,8 +25,9 @@ constexpr float kLocalEvidence = 10;
 /// seconds plus 1, and the second times the logarithm of how many times smaller it is than a typical cluster.
 constexpr float kBriefCluster = 4;
 constexpr float kMinorCluster = 2.2F;
-/// However long the others talk, this much speech is typical of a speaker.
-constexpr float kTypicalS = 20;
+/// However long the others talk, this much speech is enough for a speaker, or in a long recording this share.
+constexpr float kEnoughS = 20;
+constexpr float kEnoughShare = 0.03F;
 /// Less speech than this is never a speaker, unless the bounds ask for one.
 constexpr float kMinSpeakerS = 1.5F;
 
@@ -116,13 +117,14 @@ Matrix merge_log_odds(const Observations& observed, const Clusters& clusters,
                       const Calibration& calibration) {
   const Matrix cosines = clusters.centroids * clusters.centroids.transpose();
   const Eigen::VectorXf& seconds = clusters.seconds;
-  const float typical_s = std::min(seconds.mean(), kTypicalS);
+  const float enough_s = std::max(kEnoughS, kEnoughShare * seconds.sum());
+  const float typical_s = std::min(seconds.mean(), enough_s);
   Matrix log_odds = local_log_odds(observed, clusters);
   log_odds += Matrix::NullaryExpr(clusters.size(), clusters.size(), [&](Index first, Index second) {
     const float smaller_s = std::min(seconds[first], seconds[second]);
     return calibration.clustering_log_odds(cosines(first, second), seconds[first], seconds[second]) +
            kBriefCluster / (1 + smaller_s) +
-           kMinorCluster * std::log(typical_s / std::min(smaller_s, kTypicalS));
+           kMinorCluster * std::log(typical_s / std::min(smaller_s, enough_s));
   });
   log_odds.diagonal().setConstant(std::numeric_limits<float>::lowest());
   return log_odds;
