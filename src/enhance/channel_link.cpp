@@ -49,6 +49,10 @@ void ChannelLink::share(Spectrum spectrum, Eigen::ArrayXXf& gains) {
   }
 }
 
+void ChannelLink::reset() {
+  for (Pair& pair : pairs_) pair = {.first = pair.first, .second = pair.second};
+}
+
 void ChannelLink::measure(Spectrum spectrum, const Eigen::ArrayXXf& gains) {
   std::ranges::transform(spectrum, powers_.data(), [](std::complex<float> bin) { return std::norm(bin); });
   const auto band = powers_.middleRows(first_bin_, speech_.rows());

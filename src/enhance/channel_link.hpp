@@ -19,6 +19,7 @@ class ChannelLink {
 
   /// Takes the next frame and each channel's own gains, a column each. Replaces those of linked channels.
   void share(Spectrum spectrum, Eigen::ArrayXXf& gains);
+  void reset();
 
  private:
   struct Pair {

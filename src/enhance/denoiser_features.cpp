@@ -17,6 +17,12 @@ constexpr float kDepth = 3e-7F;
 DenoiserFeatures::DenoiserFeatures()
     : tracker_(Bands::kCount, kNeuralHopMs / 1000, kFrameMs / 1000), power_(Bands::kCount) {}
 
+void DenoiserFeatures::reset() {
+  tracker_.reset();
+  level_ = 0;
+  level_rate_ = 1;
+}
+
 void DenoiserFeatures::push(const Bands::Values& power) {
   if (const float mean = power.tail<Bands::kCount - kRumbleBands>().mean(); mean > kPowerFloor) {
     level_ += level_rate_ * (mean - level_);

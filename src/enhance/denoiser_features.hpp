@@ -15,6 +15,7 @@ class DenoiserFeatures {
 
   /// Takes the next frame's band powers.
   void push(const Bands::Values& power);
+  void reset();
 
   /// Their logarithms against the recent level.
   [[nodiscard]] const Bands::Values& levels() const { return levels_; }

@@ -42,6 +42,12 @@ class Enhancer::Impl {
     }
   }
 
+  void reset() {
+    stages.reset();
+    std::ranges::fill(ready_, 0.F);
+    position_ = 0;
+  }
+
   Stages stages;
 
  private:
@@ -70,6 +76,10 @@ Enhancer::~Enhancer() = default;
 void Enhancer::process(std::span<const float> input, std::span<float> output, const SpeechSink& on_speech) {
   impl_->process(input, output, on_speech);
 }
+
+void Enhancer::reset() { impl_->reset(); }
+
+void Enhancer::set_max_attenuation_db(float decibels) { impl_->stages.set_max_attenuation_db(decibels); }
 
 int Enhancer::latency_frames() const { return impl_->stages.delay_frames() + hop_frames(); }
 

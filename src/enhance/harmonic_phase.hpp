@@ -18,6 +18,7 @@ class HarmonicPhase {
 
   /// Takes the next frame and returns cos Δφ of eq. 12 for each bin.
   const Eigen::ArrayXf& agreement(std::span<const std::complex<float>> spectrum, float pitch_hz);
+  void reset() { previous_.setZero(); }
 
  private:
   void predict(float pitch_hz);

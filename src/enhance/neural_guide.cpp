@@ -50,6 +50,11 @@ void NeuralGuide::run(std::span<GuideFrame> frames) {
   }
 }
 
+void NeuralGuide::reset() {
+  features_.reset();
+  for (auto& state : states_) state.setZero();
+}
+
 const Eigen::ArrayXf& NeuralGuide::speech_share(const GuideFrame& frame) {
   bands_.spread(frame.log_snr.logistic(), frame.power, shares_);
   return shares_;

@@ -31,6 +31,7 @@ class NeuralGuide {
   void run(std::span<GuideFrame> frames);
   /// The share of each bin's power that is speech. Valid until the next call.
   const Eigen::ArrayXf& speech_share(const GuideFrame& frame);
+  void reset();
 
  private:
   Model model_;

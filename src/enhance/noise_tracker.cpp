@@ -24,8 +24,16 @@ NoiseTracker::NoiseTracker(int bins, double hop_s, double frame_s)
       presence_memory_(memory_for(kPresenceTimeS, hop_s)),
       filling_frames_(static_cast<int>(std::lround(frame_s / hop_s)) - 1),
       starting_frames_(filling_frames_ + static_cast<int>(std::lround(kStartS / hop_s))),
-      noise_(Eigen::ArrayXf::Constant(bins, kPowerFloor)),
-      smoothed_presence_(Eigen::ArrayXf::Constant(bins, 0.5F)) {}
+      noise_(bins),
+      smoothed_presence_(bins) {
+  reset();
+}
+
+void NoiseTracker::reset() {
+  frames_ = 0;
+  noise_.setConstant(kPowerFloor);
+  smoothed_presence_.setConstant(0.5F);
+}
 
 /// The first sound is taken for noise. If it was speech, the estimate falls in the first gap.
 void NoiseTracker::start(const Eigen::ArrayXf& power) {

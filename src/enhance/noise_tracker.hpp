@@ -12,6 +12,7 @@ class NoiseTracker {
 
   /// Takes a frame's powers and returns the noise's, which are above zero.
   const Eigen::ArrayXf& update(const Eigen::ArrayXf& power);
+  void reset();
 
  private:
   void start(const Eigen::ArrayXf& power);

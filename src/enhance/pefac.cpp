@@ -59,6 +59,12 @@ Pefac::Pefac(int sample_rate_hz, StftShape shape, const Eigen::ArrayXf& speech_s
   smooth_over_frequency(smoothed_speech_);
 }
 
+void Pefac::reset() {
+  frames_ = 0;
+  average_.setZero();
+  equaliser_.setZero();
+}
+
 const Eigen::ArrayXf& Pefac::to_log_axis(Spectrum spectrum) {
   sum_channel_powers(spectrum, bins_, power_);
 

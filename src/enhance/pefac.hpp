@@ -34,6 +34,7 @@ class Pefac {
   /// R(q): the frame's power on the logarithmic axis.
   const Eigen::ArrayXf& to_log_axis(Spectrum spectrum);
   PitchEvidence analyze(Spectrum spectrum);
+  void reset();
 
  private:
   void follow_average();

@@ -27,6 +27,16 @@ void PitchTracker::push(std::span<const float> interleaved) {
   analyzer_.push(interleaved, [&](Spectrum spectrum) { choose(pefac_.analyze(spectrum)); });
 }
 
+void PitchTracker::reset() {
+  analyzer_.finish([](Spectrum) {});
+  pefac_.reset();
+  path_ends_ = {};
+  path_costs_ = {};
+  median_log_hz_ = 0;
+  voiced_s_ = 0;
+  pitch_ = {};
+}
+
 void PitchTracker::choose(const PitchEvidence& evidence) {
   const float voicing = model_->voicing(evidence.features);
   const float trust_in_median = std::min(voiced_s_ / 0.3F, 1.F);

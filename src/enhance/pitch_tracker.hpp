@@ -19,6 +19,7 @@ class PitchTracker {
 
   /// Takes any number of interleaved frames.
   void push(std::span<const float> interleaved);
+  void reset();
 
   /// At the middle of the last whole frame of `shape()`.
   [[nodiscard]] const Pitch& pitch() const { return pitch_; }

@@ -65,6 +65,12 @@ const Eigen::ArrayXf& Sidechain::gains(Spectrum spectrum, const Cues& cues, std:
                            phase_blind_ ? std::nullopt : std::optional(frame.pitch()));
 }
 
+void Sidechain::reset() {
+  if (pitch_tracker_) pitch_tracker_->reset();
+  if (guide_) guide_->reset();
+  suppressor_.reset();
+}
+
 int Sidechain::look_ahead_frames() const {
   return pitch_tracker_ ? (pitch_tracker_->shape().size - shape_.size) / 2 : 0;
 }

@@ -27,6 +27,7 @@ class Sidechain {
   void guide(std::span<const float> interleaved, Cues& cues);
   /// From 0 to 1, and valid until the next call.
   const Eigen::ArrayXf& gains(Spectrum spectrum, const Cues& cues, std::size_t hop);
+  void reset();
 
   [[nodiscard]] bool is_neural() const { return guide_.has_value(); }
   /// The pitch's long frame gets the newest hop and the short frame an older one, so that their middles meet.

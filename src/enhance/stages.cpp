@@ -15,11 +15,6 @@ StftShape shape_for(AudioFormat format, const Options& options) {
   return StftShape::near(format.sample_rate_hz, kFrameMs, hop_ms);
 }
 
-float min_gain_of(const Options& options) {
-  const double decibels = options.max_attenuation_db.value_or(options.method == Method::kNeural ? 30 : 18);
-  return static_cast<float>(std::pow(10, -in_range("the maximum attenuation in dB", decibels, 0, 60) / 20));
-}
-
 std::vector<Sidechain> sidechains_for(AudioFormat format, StftShape shape, const Options& options) {
   std::vector<Sidechain> sidechains;
   if (format.channels == 1 || options.link == Link::kAlways) {
@@ -43,13 +38,15 @@ float Batch::speech_probability(std::size_t hop) const {
 Stages::Stages(AudioFormat format, const Options& options)
     : channels_(format.checked().channels),
       shape_(shape_for(format, options)),
-      min_gain_(min_gain_of(options)),
+      floor_(options.max_attenuation_db.value_or(options.method == Method::kNeural ? 30 : 18),
+             static_cast<double>(shape_.hop) / format.sample_rate_hz),
       sidechains_(sidechains_for(format, shape_, options)),
       look_ahead_frames_(sidechains_.front().look_ahead_frames()),
       delayed_(static_cast<std::size_t>(look_ahead_frames_) * channels_ + hop_samples()),
       analyzer_(shape_, channels_),
       gains_(shape_.bins(), std::ssize(sidechains_)),
-      synthesizer_(shape_, channels_) {
+      synthesizer_(shape_, channels_),
+      silence_(static_cast<std::size_t>(shape_.bins()) * channels_) {
   if (channels_ > 1 && options.link == Link::kAuto) link_.emplace(format, shape_);
 }
 
@@ -90,9 +87,18 @@ void Stages::synthesize(Batch& batch) {
   }
 }
 
+void Stages::reset() {
+  floor_.reset();
+  for (Sidechain& sidechain : sidechains_) sidechain.reset();
+  std::ranges::fill(delayed_, 0.F);
+  analyzer_.finish([](Spectrum) {});
+  if (link_) link_->reset();
+  for (int owed = shape_.delay(); owed > 0; owed -= shape_.hop) synthesizer_.push(silence_);
+}
+
 /// The bins keep their noisy phase.
 void Stages::scale(Spectrum spectrum) {
-  gains_ = gains_.max(min_gain_);
+  gains_ = gains_.max(floor_.next());
   const std::span<const float> gains = as_span(gains_);
   for (; !spectrum.empty(); spectrum = spectrum.subspan(gains.size())) {
     for (std::size_t bin = 0; bin < gains.size(); ++bin) spectrum[bin] *= gains[bin];

@@ -2,6 +2,7 @@
 
 #include "earshot/enhance/enhancer.hpp"
 #include "enhance/channel_link.hpp"
+#include "enhance/gain_floor.hpp"
 #include "enhance/sidechain.hpp"
 
 namespace earshot::enhance {
@@ -31,6 +32,9 @@ class Stages {
   /// The result is `delay_frames()` late.
   void synthesize(Batch& batch);
 
+  void reset();
+  void set_max_attenuation_db(double decibels) { floor_.set(decibels); }
+
   [[nodiscard]] bool is_neural() const { return sidechains_.front().is_neural(); }
   [[nodiscard]] int hop_frames() const { return shape_.hop; }
   [[nodiscard]] std::size_t hop_samples() const { return static_cast<std::size_t>(shape_.hop) * channels_; }
@@ -42,7 +46,7 @@ class Stages {
 
   int channels_;
   StftShape shape_;
-  float min_gain_;
+  GainFloor floor_;
   std::vector<Sidechain> sidechains_;  ///< One for each channel, or one for all.
   int look_ahead_frames_;
   std::vector<float> delayed_;
@@ -50,6 +54,7 @@ class Stages {
   Eigen::ArrayXXf gains_;  ///< A column for each sidechain.
   std::optional<ChannelLink> link_;
   StftSynthesizer synthesizer_;
+  std::vector<std::complex<float>> silence_;  ///< A frame of it.
 };
 
 }  // namespace earshot::enhance

@@ -83,6 +83,12 @@ const Eigen::ArrayXf& Suppressor::gains(Spectrum spectrum, const Eigen::ArrayXf&
   return gain_;
 }
 
+void Suppressor::reset() {
+  noise_tracker_.reset();
+  harmonic_phase_.reset();
+  last_speech_power_.setZero();
+}
+
 /// From G and ζ, leaves the amplitudes over the noisy ones in `factor_`.
 void Suppressor::estimate(Spectrum spectrum, const std::optional<Pitch>& pitch, float trusted_phase_snr) {
   root_snr_ = (speech_share_ * posterior_snr_).sqrt();

@@ -21,6 +21,7 @@ class Suppressor {
   /// Takes the speech's power to be this share of each bin's, and the noise's to be the rest.
   const Eigen::ArrayXf& gains(Spectrum spectrum, const Eigen::ArrayXf& share_of_power,
                               const std::optional<Pitch>& pitch);
+  void reset();
 
  private:
   void estimate(Spectrum spectrum, const std::optional<Pitch>& pitch, float trusted_phase_snr);

@@ -122,6 +122,50 @@ TEST_P(Enhancement, AStreamInPlaceGivesTheWholeFilesResultAfterItsLatency) {
             16 * (GetParam() == Method::kPhase ? 61 : 32));
 }
 
+TEST_P(Enhancement, AfterAResetAStreamIsAsNew) {
+  for (const int rate_hz : {16000, 44100}) {
+    const Audio input = in_stereo(excerpt(noisy(rate_hz), 0, 2));
+    std::vector<float> expected = input.samples;
+    Enhancer(input.format, {.method = GetParam(), .max_attenuation_db = 12}).process(expected, expected);
+
+    Enhancer stream(input.format, {.method = GetParam()});
+    std::vector<float> samples = in_stereo(excerpt(noisy(rate_hz), 1, 1.503)).samples;
+    stream.process(samples, samples);
+    stream.set_max_attenuation_db(12);
+    stream.reset();
+    samples = input.samples;
+    stream.process(samples, samples);
+    EXPECT_EQ(max_difference(samples, expected), 0) << rate_hz;
+  }
+}
+
+TEST_P(Enhancement, TheStrengthChangesWithoutAClick) {
+  const Audio noise = resample(scenes::fan_noise({}, 4), 48000);
+  Audio output = noise;
+  Enhancer stream(noise.format, {.method = GetParam(), .max_attenuation_db = 12});
+  std::span<float> rest = output.samples;
+  for (const float decibels : {0.F, 60.F, 6.F, 6.F}) {
+    stream.process(rest.first(48000), rest.first(48000));
+    stream.set_max_attenuation_db(decibels);
+    rest = rest.subspan(48000);
+  }
+  const auto gain_db = [&](double start_s, double seconds) {
+    return level_db(excerpt(output, start_s + stream.latency_frames() / 48000.0, seconds).samples,
+                    excerpt(noise, start_s, seconds).samples);
+  };
+  EXPECT_NEAR(gain_db(0.5, 0.4), -12, 1);
+  EXPECT_NEAR(gain_db(1.1, 0.8), 0, 0.01);
+  EXPECT_LT(gain_db(2.3, 0.6), -13);
+  EXPECT_NEAR(gain_db(3.3, 0.6), -6, 0.5);
+  for (int step = 0; step < 40; ++step)
+    EXPECT_NEAR(gain_db(0.9 + 0.005 * step, 0.005), gain_db(0.905 + 0.005 * step, 0.005), 3.5) << step;
+  // The input ends at 8 kHz, and a click would reach far above that.
+  EXPECT_LT(max_difference(excerpt(output, 0.5, 3).samples,
+                           excerpt(resample(resample(output, 24000), 48000), 0.5, 3).samples),
+            2e-5);
+  EXPECT_THAT([&] { stream.set_max_attenuation_db(NAN); }, FailsWith("attenuation"));
+}
+
 #ifndef EARSHOT_SANITIZED
 /// Runs `action` on a painted stack, and returns how many bytes of paint are gone.
 std::ptrdiff_t stack_used(std::function<void()> action) {
@@ -144,6 +188,10 @@ TEST_P(Enhancement, TheAudioPathDoesNotAllocate) {
     const int at_start = allocations;
     Enhancer stream(audio.format, {.method = GetParam()});
     const int after_construction = allocations;
+    stream.process(audio.samples, audio.samples);
+    stream.set_max_attenuation_db(6);
+    stream.process(audio.samples, audio.samples);
+    stream.reset();
     stream.process(audio.samples, audio.samples);
     const int after_processing = allocations;
     EXPECT_GT(after_construction, at_start);

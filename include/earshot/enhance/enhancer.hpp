@@ -76,6 +76,13 @@ class Enhancer {
   /// it.
   void process(std::span<const float> input, std::span<float> output, const SpeechSink& on_speech = {});
 
+  /// Forgets the audio so far, as after a seek: it goes on as a new stream of the present strength would.
+  /// Like `process`, it does not allocate, lock or do I/O.
+  void reset();
+  /// Changes `Options::max_attenuation_db`. A running stream glides there by 30 dB in 0.1 s, so there is no
+  /// click. It does not allocate, unless it throws for a value outside 0 to 60.
+  void set_max_attenuation_db(float decibels);
+
   [[nodiscard]] int latency_frames() const;
   [[nodiscard]] int hop_frames() const;
 
