@@ -2,7 +2,8 @@ find_package(CLI11 2.1 REQUIRED)
 
 add_library(earshot_apps STATIC
   common/batch.cpp common/command_line.cpp common/console.cpp common/inputs.cpp common/interrupt.cpp
-  common/names.cpp common/plan.cpp common/processor_check.cpp common/stored_timeline.cpp common/track_folder.cpp)
+  common/names.cpp common/plan.cpp common/processor_check.cpp common/stored_timeline.cpp common/track_folder.cpp
+  common/timeline_format.cpp common/transcripts.cpp)
 earshot_configure(earshot_apps)
 target_include_directories(earshot_apps PUBLIC .)
 target_compile_definitions(earshot_apps PRIVATE EARSHOT_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,9 @@
 
 #include "common/array_flag.hpp"
 #include "common/command_line.hpp"
+#include "common/timeline_format.hpp"
 #include "common/tracks.hpp"
+#include "common/transcripts.hpp"
 #include "common/voices.hpp"
 #include "core/parallel/stages.hpp"
 #include "earshot/core/files.hpp"
@@ -13,15 +15,9 @@ namespace {
 struct Settings {
   pipeline::Options options;
   bool online = false;
-  bool json = false;
+  TimelineFormat format;
   BatchOptions batch;
 };
-
-Json to_json(const Turn& turn) {
-  return {{"speaker", turn.speaker},
-          {"start", std::round(turn.start_s * 1000) / 1000},
-          {"end", std::round(turn.end_s * 1000) / 1000}};
-}
 
 Json to_json(const diarize::Speaker& speaker, const std::optional<diarize::Dictionary>& dictionary) {
   const auto in_degrees = [](double azimuth_deg) {
@@ -36,6 +32,14 @@ Json to_json(const diarize::Speaker& speaker, const std::optional<diarize::Dicti
   return json;
 }
 
+std::string json_line(const Turn& turn, const std::vector<diarize::Speaker>& speakers,
+                      const diarize::Dictionary& dictionary) {
+  Json line = Json::parse(pipeline::to_text({.timeline = {turn}}, pipeline::Format::kJson))["turns"][0];
+  line.update(to_json(*std::ranges::find(speakers, turn.speaker, &diarize::Speaker::name), dictionary));
+  line.erase("name");
+  return to_text(line) + '\n';
+}
+
 void note_result(Job& job, const pipeline::Diarization& result, const Settings& settings, int channels) {
   note_diarization(job, result, settings.options, channels);
   Json& speakers = job.facts["speakers"] = Json::array();
@@ -46,31 +50,57 @@ void note_result(Job& job, const pipeline::Diarization& result, const Settings& 
   }
 }
 
-/// Writes each turn when it is over: a line of RTTM, or of JSON.
+/// The whole result of a job whose diarization has been noted.
+std::string result_of(Job& job, const Timeline& timeline, double seconds, const Settings& settings) {
+  if (job.transcript) label_transcript(job, timeline, seconds);
+  std::string text =
+      settings.format.text_of({job.file.name, timeline, job.transcript, seconds, to_text(job.facts)});
+  if (job.transcript) job.facts["segments"] = job.transcript->size();
+  return text;
+}
+
+/// Writes each turn as a line when it is over, if the format allows that.
 void run_online(Job& job, const diarize::Dictionary& dictionary, const Settings& settings) {
   MergedSource reader = job.open();
   diarize::OnlineDiarizer diarizer(reader.format(), dictionary, settings.options.spatial);
   PendingFile output(job.file.output);
-  Timeline reported;
+  const bool by_line = !job.transcript && settings.format.has_lines();
+  const bool is_json = settings.format.format() == pipeline::Format::kJson;
+  const std::string header = by_line && !is_json ? settings.format.text_of({}) : "";
+  output.write(header);
+  Timeline kept;
   const auto write = [&](const Timeline& turns) {
     for (const Turn& turn : turns) {
-      const std::vector<diarize::Speaker> speakers = diarizer.speakers();
-      Json line = to_json(turn);
-      line.update(to_json(*std::ranges::find(speakers, turn.speaker, &diarize::Speaker::name), dictionary));
-      line.erase("name");
-      output.write(settings.json ? to_text(line) + '\n' : to_rttm({turn}, job.file.name));
-      if (!settings.batch.report.empty()) reported.push_back(turn);
+      if (!by_line || !settings.batch.report.empty()) kept.push_back(turn);
+      if (!by_line) continue;
+      output.write(is_json ? json_line(turn, diarizer.speakers(), dictionary)
+                           : settings.format.text_of({job.file.name, {turn}}).substr(header.size()));
     }
   };
-  drain(reader, [&](std::span<const float> block) { write(diarizer.push(block)); }, job.progress);
+  const std::int64_t frames =
+      drain(reader, [&](std::span<const float> block) { write(diarizer.push(block)); }, job.progress);
   write(diarizer.finish());
-  output.commit();
   note_result(job,
               {.cue = pipeline::Cue::kDictionary,
-               .timeline = reported,
+               .timeline = kept,
                .speakers = diarizer.speakers(),
                .fits_geometry = diarizer.fits_geometry()},
               settings, reader.format().channels);
+  if (!by_line)
+    output.write(
+        result_of(job, kept, static_cast<double>(frames) / reader.format().sample_rate_hz, settings));
+  output.commit();
+}
+
+/// Only a TextGrid is worth another pass over a recording that does not declare its length.
+double seconds_of(AudioSource& recording, pipeline::Format format) {
+  std::optional<std::int64_t> frames = recording.frames();
+  if (!frames && format == pipeline::Format::kTextGrid) {
+    recording.rewind();
+    frames = drain(recording, [](std::span<const float>) {});
+  }
+  return static_cast<double>(frames.value_or(recording.expected_frames().value_or(0))) /
+         recording.format().sample_rate_hz;
 }
 
 void run_offline(Job& job, const Settings& settings) {
@@ -81,11 +111,8 @@ void run_offline(Job& job, const Settings& settings) {
   const pipeline::Diarization result =
       pipeline::diarize(reader, options, stage(job.progress, 0, settings.batch.writes_tracks ? 0.3 : 1));
   note_result(job, result, settings, reader.format().channels);
-  Json json{{"recording", job.file.name}};
-  json.update(job.facts);
-  json["turns"] = Json::array();
-  for (const Turn& turn : result.timeline) json["turns"].push_back(to_json(turn));
-  const std::string text = settings.json ? to_text(json, 2) + '\n' : to_rttm(result.timeline, job.file.name);
+  const std::string text =
+      result_of(job, result.timeline, seconds_of(reader, settings.format.format()), settings);
   if (!settings.batch.writes_tracks) return write_timeline(job, text);
   write_tracks(job, reader, result.timeline, text, settings.batch.audio_extension,
                [&](const TrackSink& sink) {
@@ -123,8 +150,15 @@ int run(CLI::App& app, int argc, char** argv) {
       ->check(CLI::IsMember({"cmm", "peaks"}));
   app.add_flag("--separate", batch.writes_tracks, "Also write a track for each speaker")
       ->excludes("--online");
-  app.add_option("--format", format, "JSON has azimuths too [json if the output ends in .json, else rttm]")
-      ->check(CLI::IsMember({"rttm", "json"}));
+  app.add_option("--format", format,
+                 "JSON has azimuths too [by the output's extension; else rttm, or vtt with --transcript]")
+      ->transform(CLI::IsMember(format_names(), CLI::ignore_case));
+  app.add_option(
+         "--transcript", batch.transcripts,
+         "Give the words of this SRT, WebVTT or Whisper JSON their speakers; in a batch, they pair by name")
+      ->allow_extra_args(false)
+      ->type_name("FILE|FOLDER")
+      ->default_str("");
   app.add_flag("--merge-channels", batch.merge_channels,
                "The files named are the channels of one recording, and each folder holds those of another");
   add_cue_flag(app, settings.options.by);
@@ -141,9 +175,8 @@ int run(CLI::App& app, int argc, char** argv) {
   }
   settings.options.spatial.method = method == "cmm" ? diarize::Method::kCmm : diarize::Method::kPeaks;
   if (batch.writes_tracks) settings.options.spatial.ring_out_s = diarize::kRingOutForTracksS;
-  settings.json = format.empty() ? batch.output.ends_with(".json") : format == "json";
-  batch.text_extension = settings.json ? ".json" : ".rttm";
   voices.note_inputs(batch);
+  settings.format = TimelineFormat(format, app.get_option("--voice")->results(), batch);
   if (!array.empty()) dictionary = array_named(batch.other_inputs.emplace_back(array));
   if (!dictionary_file.empty())
     dictionary =
@@ -153,6 +186,8 @@ int run(CLI::App& app, int argc, char** argv) {
   settings.options.model = voices.model();
   settings.options.known = voices.known(settings.options.model);
   return run_batch(batch, plan, [&](Job& job) {
+    settings.format.warn_of_extension(job);
+    read_transcript(job);
     settings.online&& dictionary ? run_online(job, *dictionary, settings) : run_offline(job, settings);
   });
 }

@@ -7,6 +7,7 @@
 #include "common/interrupt.hpp"
 #include "common/stored_timeline.hpp"
 #include "common/track_folder.hpp"
+#include "core/check.hpp"
 #include "core/parallel/parallel.hpp"
 #include "earshot/pipeline/report.hpp"
 
@@ -29,13 +30,35 @@ bool find_result(Job& job, const BatchOptions& options) {
   job.tracks = tracks;
   job.timeline = stored->turns;
   job.azimuths_deg = stored->azimuths_deg;
+  job.transcript = stored->transcript;
   return true;
+}
+
+bool is_own(const StoredTimeline& stored, const BatchOptions& options) {
+  // Tracks have checksums, which tell more than names. What is only to be skipped may have been renamed.
+  if (!options.own_names || options.writes_tracks || (options.skip_existing && !stored.may_be_other_text))
+    return true;
+  return std::ranges::all_of(stored.turns, [&](const Turn& turn) {
+    return is_default_name(turn.speaker) || options.own_names->contains(turn.speaker);
+  });
+}
+
+/// Throws if a guarded result would replace someone's own file, or if that would pass for the result.
+void check_guard(const PlannedFile& file, const BatchOptions& options) {
+  if (!file.is_guarded || !std::filesystem::is_regular_file(file.output)) return;
+  const std::optional<StoredTimeline> stored = read_stored_timeline(file.output);
+  if (!stored || !is_own(*stored, options)) {
+    fail(file.output.string(),
+         " is in the way, and is no result of Earshot's or has other names; move it, or choose another "
+         "output");
+  }
 }
 
 /// Returns "done", "skipped" or "failed".
 std::string run_job(Job& job, const BatchOptions& options, const std::function<void(Job&)>& process) {
   try {
     if (!job.file.refusal.empty()) throw Error(job.file.refusal);
+    check_guard(job.file, options);
     if (options.skip_existing && find_result(job, options)) return "skipped";
     if (options.writes_tracks) OwnFiles(job.file.output).check_replaceable({});
     process(job);
@@ -122,8 +145,8 @@ int run_batch(const BatchOptions& options, const std::vector<PlannedFile>& plan,
       if (status == "failed") any_failed = true;
       tell(job, status, options, console);
       if (status != "failed" && !options.report.empty())
-        sections[index] = {job.file.name, job.file.sources(), {.raw = options.raw},
-                           job.tracks,    job.timeline,       job.azimuths_deg};
+        sections[index] = {job.file.name, job.file.sources(), {.raw = options.raw}, job.tracks,
+                           job.timeline,  job.azimuths_deg,   job.transcript};
       console.advance(1 - done);
     }
   };

@@ -4,7 +4,7 @@
 
 #include "common/plan.hpp"
 #include "earshot/core/merged_source.hpp"
-#include "earshot/core/timeline.hpp"
+#include "earshot/pipeline/transcript.hpp"
 
 namespace earshot::apps {
 
@@ -27,6 +27,7 @@ struct Job {
   std::vector<std::pair<std::string, std::filesystem::path>> tracks;
   std::optional<Timeline> timeline;
   std::map<std::string, double> azimuths_deg;
+  std::optional<pipeline::Transcript> transcript;
 
   [[nodiscard]] MergedSource open() const;
   void note_clipping(std::int64_t samples);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
@@ -54,6 +55,13 @@ struct BatchOptions {
   std::string text_extension;
   /// The extension of audio results in a folder; empty for that of each input.
   std::string audio_extension;
+  /// Files, and folders of them, to pair with the inputs by name.
+  std::vector<std::string> transcripts;
+  /// Whether results have an extension that people's own files have too, such as `.srt`. One in a folder then
+  /// replaces only a timeline.
+  bool guards_results = false;
+  /// If it is set, that timeline must have no other names than these and the default ones.
+  std::optional<std::set<std::string>> own_names;
   std::optional<AudioFormat> raw;
   int threads = all_threads();
   int shard = 1;

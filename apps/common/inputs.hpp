@@ -11,6 +11,10 @@ struct PlannedFile {
   std::string refusal;  ///< Why this input cannot be processed, if that is already known.
   /// The files of the recording, if `input` only stands for them.
   std::vector<std::filesystem::path> merged;
+  /// The transcripts of its name, the best first.
+  std::vector<std::filesystem::path> transcripts;
+  /// Whether a file at `output` may be someone's own, which nobody asked to replace.
+  bool is_guarded = false;
 
   [[nodiscard]] std::vector<std::filesystem::path> sources() const {
     return merged.empty() ? std::vector{input} : merged;

@@ -6,6 +6,7 @@
 #include "common/names.hpp"
 #include "common/paths.hpp"
 #include "common/track_folder.hpp"
+#include "common/transcripts.hpp"
 #include "core/io/formats/signatures.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/pipeline/report.hpp"
@@ -58,6 +59,17 @@ void place(std::vector<PlannedFile>& files, const BatchOptions& options) {
   }
   for (PlannedFile& file : files) {
     if (file.refusal.empty()) file.output = result_in_folder(file, options);
+    file.is_guarded = options.guards_results;
+  }
+}
+
+/// An earlier result beside a transcript has its name too, and is none.
+void set_results_apart(std::vector<PlannedFile>& files) {
+  for (PlannedFile& file : files) {
+    if (file.transcripts.size() < 2) continue;
+    const fs::path output = identity(file.output);
+    if (std::erase_if(file.transcripts, [&](const fs::path& path) { return identity(path) == output; }) > 0)
+      file.is_guarded = true;
   }
 }
 
@@ -77,8 +89,11 @@ void refuse_audio_names(const std::vector<PlannedFile>& files, const BatchOption
 /// Also drops an input that is named twice.
 void refuse_clashes(std::vector<PlannedFile>& files, const BatchOptions& options) {
   std::set<fs::path> inputs;
-  for (const PlannedFile& file : files)
+  for (const PlannedFile& file : files) {
     std::ranges::transform(file.sources(), std::inserter(inputs, inputs.end()), identity);
+    std::ranges::transform(file.transcripts, std::inserter(inputs, inputs.end()), identity);
+  }
+  std::ranges::transform(options.transcripts, std::inserter(inputs, inputs.end()), identity);
   for (const std::string& other : options.other_inputs) {
     if (!other.empty()) inputs.insert(identity(other));
   }
@@ -121,11 +136,13 @@ std::vector<PlannedFile> plan_batch(const BatchOptions& options) {
   if (!files.empty() && options.output.empty() && !options.prints)
     throw UsageError("no output; name a file or a folder with -o");
 
+  if (!options.transcripts.empty()) pair_transcripts(files, options.transcripts);
   if (options.output.empty()) {
     for (PlannedFile& file : files) file.output.clear();
   } else if (!files.empty()) {
     place(files, options);
   }
+  set_results_apart(files);
   refuse_clashes(files, options);
   refuse_audio_names(files, options);
   std::vector<PlannedFile> shard;

@@ -10,6 +10,7 @@
 #include "core/text/text_file.hpp"
 #include "earshot/core/audio_file.hpp"
 #include "earshot/core/files.hpp"
+#include "earshot/pipeline/annotation.hpp"
 
 namespace earshot::apps {
 namespace {
@@ -21,12 +22,6 @@ fs::path checksum_file(const fs::path& timeline) { return track_folder(timeline)
 bool is_file(const fs::path& path) {
   std::error_code no;
   return fs::is_regular_file(path, no);
-}
-
-bool is_default_name(std::string_view name) {
-  constexpr std::string_view kStart = "speaker";
-  return name.starts_with(kStart) && name.size() > kStart.size() && name[kStart.size()] != '0' &&
-         name.find_first_not_of("0123456789", kStart.size()) == std::string_view::npos;
 }
 
 std::vector<std::string> speakers_in(const std::optional<StoredTimeline>& stored) {
@@ -67,8 +62,8 @@ OwnFiles::OwnFiles(fs::path timeline) : timeline_(std::move(timeline)) {
     return true;
   };
   std::set<std::string> named;
-  for (const char* extension : {".rttm", ".json"}) {
-    const fs::path file = fs::path(timeline_).replace_extension(extension);
+  for (const pipeline::FormatName& format : pipeline::kFormats) {
+    const fs::path file = fs::path(timeline_).replace_extension(format.extension);
     const std::optional<StoredTimeline> stored = read_stored_timeline(file);
     const std::vector<std::string> speakers = speakers_in(stored);
     if (!claim(file, stored && std::ranges::all_of(speakers, is_default_name))) continue;

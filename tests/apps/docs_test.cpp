@@ -21,6 +21,8 @@ class Manual : public Shell, public testing::WithParamInterface<const char*> {
     for (const char* name : {"talk.wav", "talk.flac", "calls/1.wav", "calls/2.flac"})
       write_audio(name, channel_of(meeting, 0));
     write_file("talk.rttm", to_rttm(turns, "talk"));
+    for (const char* name : {"words/1.srt", "words/2.flac.srt"})
+      write_file(name, "1\n00:00:01,000 --> 00:00:05,000\nGood morning.\n");
     write_file("files.txt", "calls/1.wav\ncalls/2.flac\n");
     write_audio("voice.wav", speech(Talker::kWoman));
     for (int speaker = 0; speaker < 4; ++speaker) {
@@ -47,7 +49,7 @@ TEST_P(Manual, ItsCommandsRun) {
 INSTANTIATE_TEST_SUITE_P(Pages, Manual,
                          testing::Values("README.md", "docs/enhance.md", "docs/diarize.md", "docs/arrays.md",
                                          "docs/extract.md", "docs/voices.md", "docs/batch.md",
-                                         "docs/evaluation.md"),
+                                         "docs/evaluation.md", "docs/transcripts.md"),
                          [](const auto& test) { return fs::path(test.param).stem().string(); });
 
 }  // namespace

@@ -76,7 +76,7 @@ TEST_F(Safety, WhatIsNoAudioNeverGetsARecordingsName) {
   fs::create_symlink("a.wav", "link.html");
   for (const std::string name : {"a.wav", "take1", "memo.m4a", "link.html", "new.FLAC"}) {
     for (const char* words :
-         {"earshot-enhance talk.wav -o out/ --report ", "earshot-diarize talk.wav -o ",
+         {"earshot-enhance talk.wav -o out/ --report ", "earshot-diarize talk.wav --format rttm -o ",
           "earshot-extract --enroll talk.wav --save-profile ", "earshot-calibrate 0=talk.wav -o "}) {
       EXPECT_EQ(run(words + name), 2) << words << name;
       EXPECT_THAT(err, HasSubstr("is the name of a recording"));

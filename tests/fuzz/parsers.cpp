@@ -6,6 +6,7 @@
 #include "earshot/eval/metrics.hpp"
 #include "earshot/extract/enrolment.hpp"
 #include "earshot/extract/extractor.hpp"
+#include "fuzz/transcripts.hpp"
 
 namespace earshot {
 namespace {
@@ -35,6 +36,11 @@ void use_dictionary(const Path& path) {
 const std::map<std::string, std::function<void(const Path&)>>& parsers() {
   static const std::map<std::string, std::function<void(const Path&)>> all{
       {"rttm", use_timelines},
+      {"srt", use_transcript},
+      {"vtt", use_transcript},
+      {"whisper", use_transcript},
+      {"whisper-cpp", use_transcript},
+      {"stored", use_stored_timeline},
       {"uem", [](const Path& path) { eval::read_uem(path); }},
       {"list", [](const Path& path) { apps::plan_batch({.list = path, .output = "out/"}); }},
       {"array", [](const Path& path) { diarize::read_array(path); }},

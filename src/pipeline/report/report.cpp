@@ -29,6 +29,7 @@ audio { width: 100%; height: 32px; margin-top: 2px }
 .turns { width: 100%; height: 36px; display: block; background: #eee }
 .axis { display: flex; justify-content: space-between; color: #555; font-size: 13px }
 .seats { width: 100%; height: 260px; font-size: 13px }
+.said td { overflow-wrap: anywhere; vertical-align: top }
 </style>
 )";
 
@@ -110,6 +111,22 @@ std::string seats_row(const std::map<std::string, double>& azimuths_deg,
   return row("Seats", "seen from above", svg + "</svg>");
 }
 
+/// A row for each run of one speaker's segments, with the name in the colour of their turns.
+std::string transcript_table(const Transcript& transcript, const std::vector<std::string>& speakers) {
+  std::string html = "<table class=\"said\">\n";
+  for (auto segment = transcript.begin(); segment != transcript.end();) {
+    const Segment& first = *segment;
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(speakers, first.speaker) - speakers.begin());
+    html += R"(<tr><th style="color: )" + colour_of(index) + R"(">)" + escaped(first.speaker) + "<small>" +
+            clock_time(first.start_s) + R"(</small></th><td dir="auto">)" + escaped(first.text);
+    while (++segment != transcript.end() && segment->speaker == first.speaker)
+      html += ' ' + escaped(segment->text);
+    html += "</td></tr>\n";
+  }
+  return html + "</table>\n";
+}
+
 void write_section(PendingFile& page, const ReportSection& section, const Progress& progress) {
   const double share = 1 / static_cast<double>(1 + section.results.size());
   MergedSource recording(section.inputs, section.read_options);
@@ -132,6 +149,8 @@ void write_section(PendingFile& page, const ReportSection& section, const Progre
     page.write(audio_row(caption, preview_of(result, stage(progress, done, done + share)), full_power));
   }
   page.write("</table>\n");
+  if (section.transcript)
+    page.write(transcript_table(*section.transcript, speakers_of(section.timeline.value_or(Timeline()))));
 }
 
 }  // namespace
