@@ -1,10 +1,10 @@
-# A script: fails if one of FILES includes a header of a module that is not ALLOWED.
+# A script: fails if one of FILES includes a header from a folder that matches none of ALLOWED.
 cmake_minimum_required(VERSION 3.22)
 list(REMOVE_ITEM ALLOWED "")
 list(JOIN ALLOWED "|" allowed)
 foreach(file ${FILES})
   file(STRINGS ${file} lines REGEX "^#include (\"|<earshot/)")
-  list(FILTER lines EXCLUDE REGEX "^#include .(earshot/)?(${allowed})/")
+  list(FILTER lines EXCLUDE REGEX "^#include .((${allowed})/|earshot/earshot.h.)")
   if(lines)
     message(FATAL_ERROR "${file} may include only ${allowed}, but has: ${lines}")
   endif()

@@ -1,7 +1,7 @@
 # The compiler settings and the source folders that every Earshot target is built with.
 function(earshot_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF EARSHOT_INSIDE ON)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
   # Eigen's inline functions depend on the vector flags. A namespace of our own stops the linker from
@@ -23,22 +23,38 @@ function(earshot_configure target)
   endif()
 endfunction()
 
+# Defines includes.checked, which fails if the folder NAME includes a header other than its own and those of some
+# modules. ROOTS is a regular expression for what may stand before the name of such a module.
+function(earshot_check_includes name roots)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.?pp ${PROJECT_SOURCE_DIR}/include/earshot/${name}/*.hpp)
+  list(TRANSFORM ARGN PREPEND ${roots} OUTPUT_VARIABLE others)
+  add_custom_command(OUTPUT includes.checked DEPENDS ${files} COMMENT "Checking the includes of ${name}" VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-DALLOWED=(earshot/)?${name};${others}" "-DFILES=${files}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked)
+endfunction()
+
 # earshot_module(NAME USES module... SOURCES source...) defines the library earshot::NAME. The build fails if it
 # includes any other module.
 function(earshot_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES")
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.?pp ${PROJECT_SOURCE_DIR}/include/earshot/${name}/*.hpp)
-  add_custom_command(OUTPUT includes.checked DEPENDS ${files} COMMENT "Checking the includes of ${name}" VERBATIM
-    COMMAND ${CMAKE_COMMAND} "-DALLOWED=${name};${module_USES}" "-DFILES=${files}" -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
-    COMMAND ${CMAKE_COMMAND} -E touch includes.checked)
-  add_library(earshot_${name} ${module_SOURCES} includes.checked)
-  add_library(earshot::${name} ALIAS earshot_${name})
+  earshot_check_includes(${name} "(earshot/)?" ${module_USES})
+  add_library(earshot_${name} STATIC ${module_SOURCES} includes.checked)
   earshot_configure(earshot_${name})
-  set_target_properties(earshot_${name} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON EXPORT_NAME ${name} INSTALL_RPATH $ORIGIN
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  set_target_properties(earshot_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_options(earshot_${name} PRIVATE -fno-semantic-interposition)
   target_include_directories(earshot_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+
+  set(public earshot_${name})
+  if(BUILD_SHARED_LIBS)
+    # Users get libearshot.so. Earshot's own targets call what it hides, so they still get the module.
+    set(public earshot_${name}_shared)
+    add_library(${public} INTERFACE)
+    target_compile_features(${public} INTERFACE cxx_std_20)
+    target_link_libraries(${public} INTERFACE $<INSTALL_INTERFACE:earshot::c>
+      $<BUILD_INTERFACE:$<IF:$<BOOL:$<TARGET_PROPERTY:EARSHOT_INSIDE>>,earshot_${name},earshot_c>>)
+  endif()
+  set_target_properties(${public} PROPERTIES EXPORT_NAME ${name})
+  add_library(earshot::${name} ALIAS ${public})
 endfunction()
 
 # earshot_kernels(TARGET source...) compiles them into TARGET once for each instruction set of src/core/simd/kernels.hpp.

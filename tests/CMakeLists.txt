@@ -20,6 +20,7 @@ target_compile_definitions(earshot_test_support PUBLIC EARSHOT_ROOT="${PROJECT_S
 target_link_libraries(earshot_test_support PUBLIC earshot_scenes GTest::gmock)
 
 earshot_test(core-tests FOLDERS core eval nn LIBRARIES earshot::nn PkgConfig::earshot_c_libraries)
+set_source_files_properties(core/fft_test.cpp PROPERTIES COMPILE_DEFINITIONS EARSHOT_FFT_${EARSHOT_FFT})
 earshot_test(enhance-tests FOLDERS enhance LIBRARIES earshot::enhance)
 if(EARSHOT_SANITIZE)
   target_compile_definitions(enhance-tests PRIVATE EARSHOT_SANITIZED)
@@ -52,6 +53,8 @@ if(EARSHOT_SANITIZE MATCHES fuzzer)
   target_link_libraries(fuzz-parsers PRIVATE earshot_fuzzer)
   target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
 endif()
+
+add_subdirectory(bindings)
 
 if(EARSHOT_LIBTORCH)
   earshot_test(train-tests FOLDERS train LIBRARIES earshot::train earshot::extract earshot::enhance earshot::nn earshot_libtorch)

@@ -1,6 +1,6 @@
-# A user's project. It builds each C++ example of the manual, against an installed Earshot or a fetched one.
+# A user's project. It builds each C and C++ example of the manual, against an installed Earshot or a fetched one.
 cmake_minimum_required(VERSION 3.22)
-project(consumer CXX)
+project(consumer C CXX)
 
 if(EARSHOT_GIT)
   include(FetchContent)
@@ -15,4 +15,12 @@ foreach(example ${examples})
   get_filename_component(name ${example} NAME_WE)
   add_executable(${name} ${example})
   target_link_libraries(${name} PRIVATE earshot::enhance earshot::pipeline earshot::eval)
+endforeach()
+
+file(GLOB examples example*.c)
+foreach(example ${examples})
+  get_filename_component(name ${example} NAME_WE)
+  add_executable(${name} ${example})
+  set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+  target_link_libraries(${name} PRIVATE earshot::c)
 endforeach()

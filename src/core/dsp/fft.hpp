@@ -4,11 +4,10 @@
 #include <memory>
 #include <span>
 
-struct fftwf_plan_s;
-
 namespace earshot {
 
-/// A real transform of one size, between two buffers of its own. Neither direction is normalised.
+/// A real transform of one even size, between two buffers of its own. Neither direction is normalised, and
+/// neither allocates if the size is one of `fast_fft_size`.
 class RealFft {
  public:
   explicit RealFft(int size);
@@ -23,12 +22,14 @@ class RealFft {
   struct Free {
     void operator()(void* memory) const;
   };
+  /// `fft_fftw.cpp` or `fft_kiss.cpp` defines these two, and both directions.
+  struct Plans;
+  std::shared_ptr<const Plans> make_plans();
 
   std::size_t size_;
   std::unique_ptr<float, Free> samples_;
   std::unique_ptr<std::complex<float>, Free> bins_;
-  fftwf_plan_s* forward_plan_ = nullptr;
-  fftwf_plan_s* inverse_plan_ = nullptr;
+  std::shared_ptr<const Plans> plans_;
 };
 
 /// The smallest multiple of 16 from `size` on that has no prime factor above 5.
