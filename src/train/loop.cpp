@@ -3,11 +3,15 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
+#include <ATen/ops/eye.h>
+#include <ATen/ops/linalg_eigh.h>
+#include <ATen/ops/stack.h>
 #include <malloc.h>
 #include <torch/csrc/autograd/autograd.h>
 
 #include <chrono>
-#include <numeric>
+#include <fstream>
+#include <sstream>
 #include <utility>
 
 #include "core/io/file_errors.hpp"
@@ -32,6 +36,15 @@ void on_workers(std::size_t count, const Body& body) {
   });
 }
 
+/// With the optimiser's state it is many times a model's size, so the limit on those does not hold.
+nn::WeightFile read_checkpoint(const std::filesystem::path& path) {
+  return naming(path, [&] {
+    std::ostringstream bytes;
+    if (!(bytes << std::ifstream(path, std::ios::binary).rdbuf())) fail("cannot read it");
+    return nn::WeightFile::checked(bytes.view());
+  });
+}
+
 class Loop {
  public:
   Loop(const Task& task, const Parameters& parameters, const RunOptions& options)
@@ -44,7 +57,7 @@ class Loop {
       tensors_.push_back(tensor);
       slots_.push_back({name, task.relative_rate(name), Soap(tensor)});
     }
-    if (std::filesystem::exists(options.checkpoint)) resume(nn::WeightFile::read(options.checkpoint));
+    if (std::filesystem::exists(options.checkpoint)) resume(read_checkpoint(options.checkpoint));
   }
 
   /// Spare threads prepare the batches of the next steps.
@@ -95,24 +108,26 @@ class Loop {
     return options_.learning_rate * std::clamp(std::min(warm_up, 2 * (1 - progress())), 0.0, 1.0);
   }
 
+  /// It waits for the device only once.
   void step(const std::vector<Loss>& batches) {
     std::vector<std::vector<at::Tensor>> gradients(options_.passes);
-    std::vector<float> losses(options_.passes);
+    std::vector<at::Tensor> losses(options_.passes);
     const double now = progress();
     on_workers(losses.size(), [&](std::size_t pass) {
       const at::Tensor loss = batches[pass](now);
-      losses[pass] = loss.item<float>();
       gradients[pass] = torch::autograd::grad({loss}, tensors_, {}, false, false, true);
+      losses[pass] = loss.detach();
     });
-    std::vector<double> energies(slots_.size());
+    std::vector<at::Tensor> energies(slots_.size(), losses[0].new_zeros({}));
     on_workers(slots_.size(), [&](std::size_t slot) {
       at::Tensor& sum = gradients[0][slot];
       if (!sum.defined()) return;
       for (std::size_t pass = 1; pass < gradients.size(); ++pass)
         sum = pass == 1 ? sum.add(gradients[pass][slot]) : sum.add_(gradients[pass][slot]);
-      energies[slot] = sum.flatten().dot(sum.flatten()).item<double>();
+      energies[slot] = sum.flatten().dot(sum.flatten());
     });
-    const double norm = std::sqrt(std::reduce(energies.begin(), energies.end()));
+    const Matrix totals = to_matrix(at::stack({at::stack(losses).mean(), at::stack(energies).sum().sqrt()}));
+    const double norm = totals(1);
     if (!std::isfinite(norm))
       fail("training diverged at step ", outcome_.steps, "; resume it at a lower learning rate");
 
@@ -123,7 +138,7 @@ class Loop {
       slots_[slot].optimiser.update(gradients[0][slot].div(norm + 1e-12), rate * slots_[slot].relative_rate,
                                     outcome_.steps);
     });
-    outcome_.losses.push_back(std::reduce(losses.begin(), losses.end()) / static_cast<float>(losses.size()));
+    outcome_.losses.push_back(totals(0));
     ++outcome_.steps;
   }
 
@@ -183,7 +198,7 @@ class Loop {
 }  // namespace
 
 nn::WeightFile starting_point(const RunOptions& options) {
-  if (std::filesystem::exists(options.checkpoint)) return nn::WeightFile::read(options.checkpoint);
+  if (std::filesystem::exists(options.checkpoint)) return read_checkpoint(options.checkpoint);
   return options.start_from.empty() ? nn::WeightFile() : nn::WeightFile::read(options.start_from);
 }
 
@@ -199,10 +214,14 @@ at::Device prepare(const RunOptions& options) {
   at::set_num_threads(1);
   at::globalContext().setFloat32MatmulPrecision("medium");
   // Every step frees and allocates the same memory. Keep it, or the kernel clears it each time.
-  mallopt(M_ARENA_MAX, 1);
+  // With a GPU, all cores make examples, and one arena would put them on one lock.
+  const at::Device device(options.device);
+  if (device.is_cpu()) mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
-  return {options.device};
+  // LibTorch loads CUDA's linear algebra at the first call, and refuses to do so for several threads at once.
+  at::linalg_eigh(at::eye(2, device));
+  return device;
 }
 
 Corpus read_corpus(const DataOptions& data, const RunOptions& options) {

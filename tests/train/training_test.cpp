@@ -209,6 +209,31 @@ TEST_F(Training, ThePitchModelLearnsVoicing) {
   EXPECT_NEAR(model.voiced.components.col(0).sum(), 1, 1e-4);
 }
 
+TEST_F(Training, ALikeRivalIsAnotherSpeedOfTheSameTalker) {
+  const Corpus corpus({.speech = data().speech}, eval::TrainingFolders());
+  const Augmentation augmentation(corpus);
+  const MixtureSampler mixtures(augmentation);
+  EXPECT_THAT(mixtures.like_voices(1), testing::Contains(4));
+  for (std::size_t speaker = 0; speaker < corpus.speakers().size(); ++speaker)
+    EXPECT_THAT(mixtures.like_voices(speaker), testing::Not(testing::Contains(speaker)));
+}
+
+TEST_F(Training, TargetAndEnrolmentHaveChannelsOfTheirOwn) {
+  const auto is_narrow = [](const Samples& samples) {
+    const Matrix powers = speaker::band_powers(samples);
+    return powers.rightCols(40).sum() < 1e-4 * powers.sum();
+  };
+  const Corpus corpus({.speech = data().speech}, eval::TrainingFolders());
+  const Augmentation augmentation(corpus);
+  Random random(1);
+  std::map<std::pair<bool, bool>, int> counts;
+  for (const Mixture& example : MixtureSampler(augmentation)({.batch = 300, .crop_s = 1}, random)) {
+    if (eval::rms(example.target) > 0) ++counts[{is_narrow(example.target), is_narrow(example.enrolment)}];
+  }
+  EXPECT_THAT(counts,
+              testing::AllOf(testing::SizeIs(4), testing::Each(testing::Pair(testing::_, testing::Ge(15)))));
+}
+
 TEST(Sampling, MixMaskSilencesJustWhatItOverlapped) {
   Random random(1);
   for (int trial = 0; trial < 50; ++trial) {

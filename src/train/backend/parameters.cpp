@@ -7,11 +7,11 @@ namespace earshot::train {
 at::Tensor to_tensor(const Matrix& matrix) { return to_batch({matrix}, at::kCPU).squeeze(0); }
 
 at::Tensor to_batch(const std::vector<Matrix>& examples, at::Device device) {
-  const at::Tensor batch =
-      at::empty({std::ssize(examples), examples.at(0).rows(), examples.at(0).cols()}, at::kFloat);
+  const at::Tensor batch = at::empty({std::ssize(examples), examples.at(0).rows(), examples.at(0).cols()},
+                                     at::dtype(at::kFloat).pinned_memory(device.is_cuda()));
   auto* next = batch.data_ptr<float>();
   for (const Matrix& example : examples) next = std::copy_n(example.data(), example.size(), next);
-  return batch.to(device);
+  return batch.to(device, at::kFloat, /*non_blocking=*/true);
 }
 
 Matrix to_matrix(const at::Tensor& tensor) {

@@ -1,34 +1,46 @@
 #include "train/data/mixtures.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "core/parallel/parallel.hpp"
 #include "earshot/eval/mixing.hpp"
+#include "speaker/model.hpp"
 #include "train/data/mix_mask.hpp"
 
 namespace earshot::train {
 namespace {
 
-/// The channel that both talkers share. An enrolment has one of its own, and each talker a microphone.
-constexpr Chances kSharedChances{.room = 0.27,
-                                 .microphone = 0.2,
-                                 .telephone = 0.15,
-                                 .band_limit = 0.06,
-                                 .gain_change = 0.08,
-                                 .codec = 0.04,
-                                 .noise = 0.22,
-                                 .babble = 0.05,
-                                 .music = 0.07,
-                                 .min_snr_db = 8,
-                                 .max_snr_db = 35};
+/// The channel of one talker, or of two in one room or on one line.
+constexpr Chances kRecordingChances{.room = 0.27,
+                                    .microphone = 0.6,
+                                    .telephone = 0.22,
+                                    .band_limit = 0.08,
+                                    .gain_change = 0.08,
+                                    .codec = 0.04,
+                                    .noise = 0.2,
+                                    .babble = 0.06,
+                                    .music = 0.06,
+                                    .min_snr_db = 8,
+                                    .max_snr_db = 35};
 constexpr Chances kEnrolmentChances{.room = 0.2,
-                                    .microphone = 0.4,
-                                    .telephone = 0.08,
-                                    .band_limit = 0.06,
+                                    .microphone = 0.6,
+                                    .telephone = 0.1,
+                                    .band_limit = 0.08,
                                     .codec = 0.04,
                                     .noise = 0.1,
                                     .babble = 0.05,
                                     .music = 0.03};
+/// Within one channel, this hides that each speaker of a corpus has a microphone of their own.
 constexpr Chances kTalkerChances{.microphone = 0.5};
+
+/// Otherwise each talker has a channel of their own, as in an edit or a call with one side in the studio.
+constexpr double kSharedChannelChance = 0.7;
+/// Otherwise the enrolment's channel says nothing about the target's.
+constexpr double kEnrolledFromRecordingChance = 0.25;
+
+constexpr double kLikeRivalChance = 0.3;
+constexpr std::size_t kLikeVoices = 12;
 
 int draw_speed_percent(Random& random) { return 86 + 2 * static_cast<int>(random.below(16)); }
 
@@ -47,47 +59,27 @@ Mixture draw_target(const Recording& speaker, std::size_t length, std::size_t en
               speaker.excerpt(start + length * speed_percent / 100 + gap, enrolment_length, speed_percent)};
 }
 
-void mix(Mixture& example, const Samples& masker, Random& random) {
-  example.mixture = example.target;
-  eval::mix_into(example.mixture, masker, eval::gain_from_db(random.between(-5, 5)));
-}
-
-Mixture training_mixture(const Augmentation& augmentation, std::size_t length, Random& random) {
-  const Corpus& corpus = augmentation.corpus();
-  const std::span<const Recording> speakers = corpus.speakers();
-  const std::size_t speaker = corpus.draw(random);
-
-  Mixture example =
-      draw_target(speakers[speaker], length, length * 4 / 3, draw_speed_percent(random), random);
-  Mixture other = draw_target(speakers[corpus.draw_other(speaker, random)], length, length * 4 / 3,
-                              draw_speed_percent(random), random);
-  Samples& masker = other.target;
-  if (random.chance(0.04)) {
-    eval::mix_into(masker, draw_speech(speakers[corpus.draw_other(speaker, random)], length, random),
-                   eval::gain_from_db(random.between(-10, 0)));
-  }
-  for (Mixture* talker : {&example, &other}) {
-    const Channel microphone(augmentation, kTalkerChances, random);
-    microphone.filter(talker->target);
-    microphone.filter(talker->enrolment);
-  }
-
-  const auto pattern = static_cast<Pattern>(std::discrete_distribution({70, 14, 3, 8, 5})(random.engine()));
-  const bool target_first = random.chance(0.5);
-  arrange(pattern, target_first ? example.target : masker, target_first ? masker : example.target, random);
-  const Channel channel(augmentation, kSharedChances, random);
+void record_apart(Mixture& example, Mixture& rival, const Channel& channel, const Channel& rivals_channel) {
   channel.place(example.target);
-  channel.place(masker);
-  mix(example, masker, random);
+  example.mixture = example.target;
   channel.record(example.mixture);
   channel.filter(example.target);
+  rivals_channel.place(rival.target);
+  rivals_channel.record(rival.target);
+  eval::mix_into(example.mixture, rival.target);
+}
 
-  // The other talker may spoil the enrolment, as when that is cut from the same conversation.
-  if (random.chance(0.25))
-    example.enrolment = mix_mask(example.enrolment, other.enrolment, 0.35, random).overlapped;
-  example.enrolment = augmentation(std::move(example.enrolment), kEnrolmentChances, random);
-  example.rival_enrolment = std::move(other.enrolment);
-  return example;
+void record_together(Mixture& example, Mixture& rival, const Channel& channel) {
+  channel.place(example.target);
+  channel.place(rival.target);
+  example.mixture = example.target;
+  eval::mix_into(example.mixture, rival.target);
+  channel.record(example.mixture);
+  channel.filter(example.target);
+}
+
+void scale_at_random(Samples& rival, Random& random) {
+  as_array(rival) *= eval::gain_from_db(random.between(-5, 5));
 }
 
 }  // namespace
@@ -118,21 +110,91 @@ void arrange(Pattern pattern, Samples& first, Samples& second, Random& random) {
   }
 }
 
-std::vector<Mixture> training_mixtures(const Augmentation& augmentation, const RunOptions& run,
-                                       Random& random) {
+MixtureSampler::MixtureSampler(const Augmentation& augmentation)
+    : augmentation_(&augmentation), like_voices_(augmentation.corpus().speakers().size()) {
+  const std::span<const Recording> speakers = augmentation.corpus().speakers();
+  const speaker::Model model;
+  const speaker::Encoder& encoder = model.impl().encoder();
+  Matrix embeddings(speakers.size(), encoder.dimensions());
+  in_parallel(speakers.size(), [&](std::size_t speaker) {
+    embeddings.row(static_cast<Eigen::Index>(speaker)) =
+        encoder.embed(speakers[speaker].excerpt(std::size_t{0}, speaker::kMaxWindowSamples));
+  });
+  in_parallel(speakers.size(), [&](std::size_t speaker) {
+    const Eigen::VectorXf cosines =
+        embeddings * embeddings.row(static_cast<Eigen::Index>(speaker)).transpose();
+    std::vector<std::size_t> others(speakers.size());
+    std::iota(others.begin(), others.end(), 0);
+    std::erase(others, speaker);
+    like_voices_[speaker].resize(std::min(kLikeVoices, (speakers.size() + 2) / 4));
+    const auto cosine = [&](std::size_t other) { return cosines[static_cast<Eigen::Index>(other)]; };
+    std::ranges::partial_sort_copy(others, like_voices_[speaker], std::greater(), cosine, cosine);
+  });
+}
+
+Mixture MixtureSampler::draw(std::size_t length, Random& random) const {
+  const Corpus& corpus = augmentation_->corpus();
+  const std::span<const Recording> speakers = corpus.speakers();
+  const std::size_t speaker = corpus.draw(random);
+  const int speed_percent = draw_speed_percent(random);
+  Mixture example = draw_target(speakers[speaker], length, length * 4 / 3, speed_percent, random);
+  // A like voice stays one only at the same speed.
+  const bool is_alike = random.chance(kLikeRivalChance);
+  const std::vector<std::size_t>& alike = like_voices_[speaker];
+  const std::size_t other = is_alike ? alike[random.below(alike.size())] : corpus.draw_other(speaker, random);
+  Mixture rival = draw_target(speakers[other], length, length * 4 / 3,
+                              is_alike ? speed_percent : draw_speed_percent(random), random);
+  if (random.chance(0.04)) {
+    eval::mix_into(rival.target, draw_speech(speakers[corpus.draw_other(speaker, random)], length, random),
+                   eval::gain_from_db(random.between(-10, 0)));
+  }
+  const auto pattern = static_cast<Pattern>(std::discrete_distribution({70, 14, 3, 8, 5})(random.engine()));
+  const bool target_first = random.chance(0.5);
+  arrange(pattern, (target_first ? example : rival).target, (target_first ? rival : example).target, random);
+  scale_at_random(rival.target, random);
+
+  const bool is_shared = random.chance(kSharedChannelChance);
+  const bool from_recording = random.chance(kEnrolledFromRecordingChance);
+  const Channel channel(*augmentation_, kRecordingChances, random);
+  const Channel rivals_channel = is_shared ? channel : Channel(*augmentation_, kRecordingChances, random);
+  for (Mixture* talker : {&example, &rival}) {
+    const Channel microphone(*augmentation_, kTalkerChances, random);
+    if (is_shared) microphone.filter(talker->target);
+    if (is_shared && from_recording) microphone.filter(talker->enrolment);
+  }
+  is_shared ? record_together(example, rival, channel)
+            : record_apart(example, rival, channel, rivals_channel);
+
+  // The other talker may spoil the enrolment, as when that is cut from a conversation.
+  if (random.chance(0.25))
+    example.enrolment = mix_mask(example.enrolment, rival.enrolment, 0.35, random).overlapped;
+  const Channel enrolments_channel =
+      from_recording ? channel : Channel(*augmentation_, kEnrolmentChances, random);
+  enrolments_channel.place(example.enrolment);
+  enrolments_channel.record(example.enrolment);
+  // Only a recording's own turns give the rival's voice.
+  if (from_recording) {
+    rivals_channel.filter(rival.enrolment);
+    example.rival_enrolment = std::move(rival.enrolment);
+  }
+  return example;
+}
+
+std::vector<Mixture> MixtureSampler::operator()(const RunOptions& run, Random& random) const {
   std::vector<Mixture> examples(run.batch);
-  for (Mixture& example : examples)
-    example = training_mixture(augmentation, static_cast<std::size_t>(run.crop_s * kRateHz), random);
+  for (Mixture& example : examples) example = draw(static_cast<std::size_t>(run.crop_s * kRateHz), random);
   return examples;
 }
 
-Mixture validation_mixture(const Corpus& corpus, Random& random) {
+Mixture validation_mixture(const Augmentation& augmentation, const Chances& chances, Random& random) {
   constexpr std::size_t kLength = 4UL * kRateHz;
-  const std::span<const Recording> speakers = corpus.validation_speakers();
+  const std::span<const Recording> speakers = augmentation.corpus().validation_speakers();
   const std::size_t speaker = random.below(speakers.size());
   const Recording& other = speakers[(speaker + 1 + random.below(speakers.size() - 1)) % speakers.size()];
   Mixture example = draw_target(speakers[speaker], kLength, 6UL * kRateHz, 100, random);
-  mix(example, other.excerpt(random.below(other.size()), kLength), random);
+  Mixture rival{.target = other.excerpt(random, kLength)};
+  scale_at_random(rival.target, random);
+  record_together(example, rival, Channel(augmentation, chances, random));
   return example;
 }
 

@@ -62,36 +62,42 @@ Bands::Bands(const Mixture& example)
   target_energy(0, 0) = static_cast<float>(energy);
 }
 
-Estimates masked(const std::vector<Bands>& bands, const at::Tensor& masks) {
-  at::Tensor magnitude = batch_of(bands, masks.device(), &Bands::magnitude);
-  Estimates batch{
-      .weights = {1}, .mixture = magnitude, .target = batch_of(bands, masks.device(), &Bands::target_along)};
-  if (masks.numel() > magnitude.numel()) {
-    batch.target = at::cat({batch.target, batch_of(bands, masks.device(), &Bands::target_across)}, 1);
+BandBatch::BandBatch(const std::vector<Bands>& bands, at::Device device, bool is_complex)
+    : magnitude_(batch_of(bands, device, &Bands::magnitude)),
+      along_(batch_of(bands, device, &Bands::target_along)),
+      across_(is_complex ? batch_of(bands, device, &Bands::target_across) : at::Tensor()),
+      target_energy_(batch_of(bands, device, &Bands::target_energy)) {}
+
+Estimates BandBatch::masked(const at::Tensor& masks) const {
+  at::Tensor magnitude = magnitude_;
+  Estimates batch{.weights = {1}, .mixture = magnitude, .target = along_};
+  if (across_.defined()) {
+    batch.target = at::cat({along_, across_}, 1);
     batch.mixture = at::cat({magnitude, magnitude.mul(0)}, 1);
     magnitude = at::cat({magnitude, magnitude}, 1);
   }
   batch.outputs = {masks.view_as(magnitude).mul(magnitude)};
-  batch.unreachable = batch_of(bands, masks.device(), &Bands::target_energy)
-                          .flatten()
-                          .sub(energy_of(batch.target))
-                          .clamp_min(0);
+  batch.unreachable = target_energy_.flatten().sub(energy_of(batch.target)).clamp_min(0);
   return batch;
 }
 
-std::string validate(const PrepareEstimates& model, const Corpus& corpus, int cases) {
+std::string validate(const PrepareEstimates& model, const Augmentation& augmentation, int cases) {
   const at::NoGradGuard no_gradients;
-  Random random(0);
-  std::vector<float> gains;
-  while (std::ssize(gains) < cases) {
-    std::vector<Mixture> examples(std::min<std::size_t>(cases - gains.size(), 4));
-    for (Mixture& example : examples) example = validation_mixture(corpus, random);
-    const Estimates batch = model(examples)();
-    const Matrix gain = to_matrix(batch.si_sdr_db(batch.outputs[0]).sub(batch.si_sdr_db(batch.mixture)));
-    gains.insert(gains.end(), gain.data(), gain.data() + gain.size());
-  }
-  return "SI-SDR gain " + fixed(as_array(gains).mean(), 2) + " dB, " +
-         fixed(100 * (as_array(gains) < 1).cast<double>().mean(), 1) + "% under 1 dB";
+  const auto gain_through = [&](const Chances& chances) {
+    Random random(0);
+    std::vector<float> gains;
+    while (std::ssize(gains) < cases) {
+      std::vector<Mixture> examples(std::min<std::size_t>(cases - gains.size(), 4));
+      for (Mixture& example : examples) example = validation_mixture(augmentation, chances, random);
+      const Estimates batch = model(examples)();
+      const Matrix gain = to_matrix(batch.si_sdr_db(batch.outputs[0]).sub(batch.si_sdr_db(batch.mixture)));
+      gains.insert(gains.end(), gain.data(), gain.data() + gain.size());
+    }
+    return fixed(as_array(gains).mean(), 2) + " dB (" +
+           fixed(100 * (as_array(gains) < 1).cast<double>().mean(), 1) + "% under 1 dB)";
+  };
+  return "SI-SDR gain " + gain_through({}) + ", by telephone " + gain_through({.telephone = 1}) +
+         ", from afar " + gain_through({.room = 1, .babble = 1, .min_snr_db = 15, .max_snr_db = 15});
 }
 
 }  // namespace earshot::train

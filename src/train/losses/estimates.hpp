@@ -33,13 +33,25 @@ struct Bands {
   Matrix target_energy = Matrix::Zero(1, 1);
 };
 
-/// For real masks, or for complex ones with all imaginary parts after all real ones.
-Estimates masked(const std::vector<Bands>& bands, const at::Tensor& masks);
+/// The `Bands` of a batch, on the device.
+class BandBatch {
+ public:
+  BandBatch(const std::vector<Bands>& bands, at::Device device, bool is_complex);
+
+  /// Complex masks have all imaginary parts after all real ones.
+  [[nodiscard]] Estimates masked(const at::Tensor& masks) const;
+
+ private:
+  at::Tensor magnitude_;
+  at::Tensor along_;
+  at::Tensor across_;
+  at::Tensor target_energy_;
+};
 
 /// Makes the features of a batch, and gives the call that runs the networks on them.
 using PrepareEstimates = std::function<std::function<Estimates()>(const std::vector<Mixture>&)>;
 
-/// A line about the SI-SDR gain on validation mixtures.
-std::string validate(const PrepareEstimates& model, const Corpus& corpus, int cases);
+/// A line about the SI-SDR gain on validation mixtures, through three channels.
+std::string validate(const PrepareEstimates& model, const Augmentation& augmentation, int cases);
 
 }  // namespace earshot::train

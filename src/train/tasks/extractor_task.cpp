@@ -24,10 +24,10 @@ Estimate prepared(const SpectralNetwork<TorchBackend>& network, const std::vecto
     features.push_back(spectral_features(bands.emplace_back(examples[i]).power));
     cues.push_back(Reference(enrolments[i]).cue(features.back()));
   }
-  return [&network, bands = std::move(bands), mixtures = to_batch(features, device),
+  return [&network, bands = BandBatch(bands, device, false), mixtures = to_batch(features, device),
           cued = to_batch(cues, device)](const at::Tensor& embeddings) {
     const auto masks = network(mixtures, cued, embeddings);
-    Estimates batch = masked(bands, masks.logits.sigmoid());
+    Estimates batch = bands.masked(masks.logits.sigmoid());
     batch.either_voice = masks.draft.view_as(batch.mixture).mul(batch.mixture);
     return batch;
   };
@@ -101,6 +101,7 @@ Outcome train_extractor(const DataOptions& data, const RunOptions& run, const Ex
 
   const Corpus corpus = read_corpus(data, run);
   const Augmentation augmentation(corpus);
+  const MixtureSampler mixtures(augmentation);
   Parameters parameters(std::move(start), device, run.seed);
   const JointModel model(parameters, encoder, shape);
 
@@ -108,12 +109,12 @@ Outcome train_extractor(const DataOptions& data, const RunOptions& run, const Ex
     return name.starts_with("encoder.") ? options.encoder_rate : 1;
   };
   task.prepare = [&](Random& random) -> Loss {
-    return [&run, estimate = model(training_mixtures(augmentation, run, random))](double /*progress*/) {
+    return [&run, estimate = model(mixtures(run, random))](double /*progress*/) {
       return estimate().loss(run.absent_weight);
     };
   };
   task.validate = [&](nn::WeightFile& /*model*/) {
-    return validate(std::cref(model), corpus, run.validation_cases);
+    return validate(std::cref(model), augmentation, run.validation_cases);
   };
   return run_task(task, parameters, run);
 }

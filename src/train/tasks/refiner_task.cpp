@@ -11,9 +11,6 @@ namespace {
 
 using namespace extract;  // NOLINT(google-build-using-namespace): this file trains that module
 
-/// In a conversation the rival's voice is known.
-constexpr double kKnownRivalShare = 0.3;
-
 /// The extractor is not trained here, so it runs as it does in the library.
 Matrix patches_of(const Model::Impl& model, const Mixture& example) {
   const Analysis mixture = Analysis::of(example.mixture);
@@ -44,26 +41,25 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
 
   const Corpus corpus = read_corpus(data, run);
   const Augmentation augmentation(corpus);
+  const MixtureSampler mixtures(augmentation);
   Parameters parameters(std::move(start), device, run.seed);
   const RefinerNetwork<TorchBackend> refiner(parameters, shape);
   const auto prepared = [&](const std::vector<Mixture>& examples) -> std::function<Estimates()> {
-    return [&refiner, bands = std::vector<Bands>(examples.begin(), examples.end()),
+    return [&refiner, bands = BandBatch(std::vector<Bands>(examples.begin(), examples.end()), device, true),
             patches = batch_of(examples, device,
                                [&](const Mixture& example) { return patches_of(model, example); })] {
       const auto masks = refiner(patches);
-      return masked(bands, at::cat({masks.real, masks.imaginary}, 1));
+      return bands.masked(at::cat({masks.real, masks.imaginary}, 1));
     };
   };
   task.prepare = [&](Random& random) -> Loss {
-    std::vector<Mixture> examples = training_mixtures(augmentation, run, random);
-    for (Mixture& example : examples) {
-      if (!random.chance(kKnownRivalShare)) example.rival_enrolment.clear();
-    }
-    return [&run, estimate = prepared(examples)](double /*progress*/) {
+    return [&run, estimate = prepared(mixtures(run, random))](double /*progress*/) {
       return estimate().loss(run.absent_weight);
     };
   };
-  task.validate = [&](nn::WeightFile& /*model*/) { return validate(prepared, corpus, run.validation_cases); };
+  task.validate = [&](nn::WeightFile& /*model*/) {
+    return validate(prepared, augmentation, run.validation_cases);
+  };
   return run_task(task, parameters, run);
 }
 
