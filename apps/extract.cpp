@@ -32,6 +32,13 @@ struct EnrolmentFlags {
   std::string profile;
 };
 
+void note_presence(Job& job, const extract::Presence& presence) {
+  job.facts["probability"] = rounded(presence.probability);
+  job.facts["seconds_found"] = std::round(presence.seconds() * 1000) / 1000;
+  if (presence.speech.empty())
+    job.warnings.emplace_back("the enrolled voice was not found in it, so the result is silence");
+}
+
 int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags& voices,
                      const pipeline::Options& options) {
   if (options.by == pipeline::By::kPlace)
@@ -54,10 +61,10 @@ int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags
   const extract::Voice voice = naming(names, [&] { return extract::Voice(enrolments, model); });
   if (!flags.profile.empty()) extract::write_profile(flags.profile, enrolments);
   return run_batch(batch, plan, [&](Job& job) {
-    job.read_options.spool_pipe = true;
     const auto transform = [&](AudioSource& mixture, const AudioSink& sink) {
-      pipeline::extract_voice(mixture, voice, sink,
-                              {.threads = job.threads, .fast = options.fast, .by = options.by}, job.progress);
+      note_presence(job, pipeline::extract_voice(
+                             mixture, voice, sink,
+                             {.threads = job.threads, .fast = options.fast, .by = options.by}, job.progress));
     };
     job.write_audio(transform, 1);
   });

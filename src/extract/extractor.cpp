@@ -3,86 +3,95 @@
 #include <algorithm>
 
 #include "core/parallel/stages.hpp"
-#include "extract/model.hpp"
-#include "extract/separation/clip.hpp"
-#include "extract/separation/tracks.hpp"
+#include "extract/live.hpp"
+#include "extract/separation/contest.hpp"
+#include "extract/separation/target_masks.hpp"
 #include "extract/separation/write_clips.hpp"
+#include "extract/verification/speakers.hpp"
+#include "extract/verification/streams.hpp"
 
 namespace earshot::extract {
 namespace {
 
-/// In less, people's turns say too little about their voices.
-constexpr double kMinConversationS = 30;
-/// With more of its speech overlapped, a timeline cannot be trusted.
-constexpr double kMaxOverlapShare = 0.42;
+/// A shorter pause does not end a stretch of the person's speech.
+constexpr double kMaxPauseS = 0.6;
 
-/// A speaker who is this nearly as like the enrolment as the best one is the same person.
-constexpr float kSameVoiceShare = 0.8F;
-
-TrackSink only_track(const AudioSink& sink) {
-  return [&sink](std::size_t /*track*/, std::span<const float> samples) { sink(samples); };
-}
-
-void extract_throughout(AudioSource& mixture, const Voice& voice, const AudioSink& sink,
-                        const Options& options, const Progress& progress) {
-  const Model::Impl& model = voice.impl().model.impl();
-  const int multiple = rate_multiple_for(model, mixture.format().checked().sample_rate_hz);
-  write_clips(
-      mixture, {multiple, clip_layout(model, multiple), 1, options.threads}, only_track(sink), progress,
-      [&](const Clip& clip) {
-        return std::vector<std::vector<float>>{extract_clip(clip, multiple, voice.impl(), options.fast)};
-      });
-}
-
-bool is_conversation(const Timeline& timeline) {
-  double spoken_s = 0;
-  double covered_s = 0;
-  double end_s = 0;
-  for (const Turn& turn : timeline) {
-    spoken_s += turn.end_s - turn.start_s;
-    covered_s += std::max(turn.end_s - std::max(turn.start_s, end_s), 0.0);
-    end_s = std::max(end_s, turn.end_s);
+std::vector<speaker::Interval> speech_found(const speaker::Segmentation& segmentation,
+                                            std::span<const Evidence> evidence,
+                                            std::span<const Verdict> verdicts) {
+  const auto is_heard = [&](Eigen::Index frame) {
+    const Evidence& of = evidence[frame];
+    const auto is_passed = [&](int stream) {
+      return passes(verdicts[frame], stream) && of.activity.at(stream) > 0.5F;
+    };
+    return of.talkers > 0 && ((of.kind == Evidence::Kind::kSurelyPresent && of.speaker_log_odds > 0) ||
+                              is_passed(0) || is_passed(1));
+  };
+  std::vector<speaker::Interval> speech;
+  for (const speaker::Frames& run : speaker::runs_of(std::ssize(verdicts), is_heard)) {
+    const speaker::Interval interval = interval_of(run, segmentation);
+    if (speech.empty() || interval.start_s > speech.back().end_s + kMaxPauseS) speech.push_back(interval);
+    speech.back().end_s = interval.end_s;
   }
-  // With one speaker found, the timeline cannot show an overlap.
-  return speakers_of(timeline).size() > 1 && end_s >= kMinConversationS &&
-         spoken_s - covered_s <= kMaxOverlapShare * covered_s;
+  return speech;
 }
 
-/// Returns false, with nothing written, unless the mixture is a conversation that `voice` takes part in.
-bool extract_from_conversation(AudioSource& mixture, const Voice& voice, const AudioSink& sink,
-                               const Options& options, const Progress& progress) {
-  const Model& model = voice.impl().model;
-  Timeline timeline = find_speakers(
-      mixture, {.model = model, .threads = options.threads, .fast = options.fast}, stage(progress, 0, 0.3));
-  if (!is_conversation(timeline)) return false;
-  const Voices voices = estimate_voices(mixture, timeline, model, stage(progress, 0.3, 0.4), options.threads);
-  const auto matches = name_speakers(timeline, voices, {{"wanted", voice}});
-  if (matches.empty()) return false;
-  // One person may have been taken for two, and none of their speech may be lost.
-  const std::string& best = matches.begin()->first;
-  const float least = kSameVoiceShare * voice.similarity(voices.at(best));
-  for (const auto& [name, heard] : voices) {
-    if (voice.similarity(heard) >= least && voice.same_speaker_probability(heard) > 0.5)
-      rename_speakers(timeline, {{name, best}});
-  }
-  std::vector<std::string> speakers = speakers_of(timeline);
-  std::iter_swap(speakers.begin(), std::ranges::find(speakers, best));
-  write_tracks(mixture, {timeline, voices, speakers, 1}, only_track(sink), options, stage(progress, 0.4, 1));
-  return true;
+void write_target(AudioSource& mixture, const Timeline& timeline, const Voices& voices,
+                  std::span<const Verdict> verdicts, const AudioSink& sink, const Options& options,
+                  const Progress& progress) {
+  TrackPlan plan{timeline, voices, speakers_of(timeline), 1};
+  std::erase(plan.speakers, kTarget);
+  plan.speakers.insert(plan.speakers.begin(), kTarget);
+  const Voice::Impl& steering = voices.at(kTarget).impl();
+  const int multiple = rate_multiple_for(steering.model.impl(), mixture.format().sample_rate_hz);
+  const ClipLayout layout = std::ranges::max(clip_layout(steering.model.impl(), multiple),
+                                             Contest::layout(multiple), {}, &ClipLayout::before);
+  const auto only_track = [&sink](std::size_t /*track*/, std::span<const float> samples) { sink(samples); };
+  mixture.rewind();
+  write_clips(mixture, {multiple, layout, 1, options.threads}, only_track, progress, [&](const Clip& clip) {
+    const Contest contest(clip, multiple, plan, options.fast);
+    const TargetMasks masks(clip, multiple, verdicts, steering, options.fast);
+    return apply_masks(clip, multiple, 1, [&](std::size_t /*track*/, Eigen::Index step) {
+      return masks.masks_at(step, contest.masks_at(0, step));
+    });
+  });
 }
 
 }  // namespace
 
-void extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options,
-             const Progress& progress) {
-  const double seconds =
-      static_cast<double>(mixture.frames().value_or(INT64_MAX)) / mixture.format().sample_rate_hz;
-  const bool may_be_conversation = !mixture.is_live() && seconds >= kMinConversationS;
-  if (may_be_conversation) {
-    if (extract_from_conversation(mixture, voice, sink, options, progress)) return;
-    mixture.rewind();
+double Presence::seconds() const {
+  double sum_s = 0;
+  for (const speaker::Interval& interval : speech) sum_s += interval.end_s - interval.start_s;
+  return sum_s;
+}
+
+Presence extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options,
+                 const Progress& progress) {
+  if (mixture.is_live()) {
+    return extract_live(mixture, sink, progress, [&](AudioSource& window, const AudioSink& result) {
+      return extract(window, voice, result, options);
+    });
   }
-  extract_throughout(mixture, voice, sink, options, stage(progress, may_be_conversation ? 0.4 : 0, 1));
+  const Diarized diarized =
+      diarize_by_voice(mixture, {.model = voice.model(), .threads = options.threads, .fast = options.fast},
+                       stage(progress, 0, 0.35));
+  VerifiedSpeakers speakers = verify_speakers(diarized, voice.impl());
+  // The person's own turns have the recording's channel, so they steer better than the enrolment.
+  Voices voices;
+  if (!speakers.timeline.empty())
+    voices = estimate_voices(mixture, speakers.timeline, voice.model(), stage(progress, 0.35, 0.4),
+                             options.threads);
+  const Voice& steering = voices.try_emplace(kTarget, voice).first->second;
+  VerifiedStreams streams = verify_streams(mixture, speakers.evidence, voice.impl(), steering.impl(), options,
+                                           stage(progress, 0.4, 0.7));
+
+  Presence presence{.speech =
+                        speech_found(diarized.observed.segmentation, speakers.evidence, streams.verdicts)};
+  if (const std::optional<float> log_odds = std::max(speakers.best_log_odds, streams.log_odds))
+    presence.probability = 1 / (1 + std::exp(-*log_odds));
+  if (presence.speech.empty()) streams.verdicts = {Verdict::kSilence};
+  write_target(mixture, speakers.timeline, voices, streams.verdicts, sink, options, stage(progress, 0.7, 1));
+  return presence;
 }
 
 Audio extract(const Audio& mixture, const Voice& voice, const Options& options) {

@@ -1,6 +1,7 @@
+#include "extract/find_speakers.hpp"
+
 #include "core/check.hpp"
 #include "core/parallel/stages.hpp"
-#include "earshot/extract/conversation.hpp"
 #include "speaker/clustering/clustering.hpp"
 #include "speaker/clustering/resegmentation.hpp"
 #include "speaker/model.hpp"
@@ -17,7 +18,8 @@ SpeakerRange SpeakerRange::checked(std::optional<int> speakers) const {
   return {*speakers, *speakers};
 }
 
-Timeline find_speakers(AudioSource& recording, const ConversationOptions& options, const Progress& progress) {
+Diarized diarize_by_voice(AudioSource& recording, const ConversationOptions& options,
+                          const Progress& progress) {
   const SpeakerRange range = options.range.checked(options.speakers);
   const speaker::Model::Impl& model = options.model.speaker_model().impl();
 
@@ -26,12 +28,17 @@ Timeline find_speakers(AudioSource& recording, const ConversationOptions& option
   std::vector<speaker::Window> windows = windows_of(segmentation, !options.fast);
   Matrix embeddings =
       embed_windows(recording, windows, model.encoder(), options.threads, stage(progress, 0.4, 1));
-  const speaker::Observations observed(std::move(segmentation), std::move(windows), std::move(embeddings));
+  speaker::Observations observed(std::move(segmentation), std::move(windows), std::move(embeddings));
 
   Matrix centroids = cluster(observed, model.calibration, {range.least, range.most});
   // Where nobody ever talks alone, there are still the two of an overlap.
   if (centroids.rows() == 0) centroids.setZero(std::min(range.most, 2), centroids.cols());
-  return resegment(observed, centroids);
+  Timeline timeline = resegment(observed, centroids);
+  return {std::move(observed), std::move(timeline)};
+}
+
+Timeline find_speakers(AudioSource& recording, const ConversationOptions& options, const Progress& progress) {
+  return diarize_by_voice(recording, options, progress).timeline;
 }
 
 }  // namespace earshot::extract

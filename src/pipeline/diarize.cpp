@@ -8,6 +8,7 @@
 #include "core/check.hpp"
 #include "core/parallel/stages.hpp"
 #include "earshot/diarize/beamformer.hpp"
+#include "extract/live.hpp"
 #include "pipeline/channels/by_channel.hpp"
 #include "pipeline/channels/copies.hpp"
 #include "pipeline/channels/layout.hpp"
@@ -229,27 +230,35 @@ void separate(AudioSource& recording, const Diarization& diarization, const Trac
                     progress, options.threads);
 }
 
-void extract_voice(AudioSource& mixture, const extract::Voice& voice, const AudioSink& sink,
-                   const Options& options, const Progress& progress) {
+extract::Presence extract_voice(AudioSource& mixture, const extract::Voice& voice, const AudioSink& sink,
+                                const Options& options, const Progress& progress) {
+  if (mixture.is_live()) {
+    return extract::extract_live(mixture, sink, progress, [&](AudioSource& window, const AudioSink& result) {
+      return extract_voice(window, voice, result, options);
+    });
+  }
   const Options own{.known = {{"wanted", voice}},
                     .model = voice.model(),
                     .threads = options.threads,
                     .fast = options.fast,
                     .by = options.by};
-  if (mixture.format().channels > 1 && !mixture.is_live() &&
-      options.by.value_or(By::kChannel) == By::kChannel) {
+  if (mixture.format().channels > 1 && options.by.value_or(By::kChannel) == By::kChannel) {
     const ChannelLayout layout = layout_of(mixture, options.threads, stage(progress, 0, 0.05));
     if (std::optional<Diarization> found = by_channel(mixture, layout, own, stage(progress, 0.05, 0.6))) {
       name_known_voices(mixture, *found, own, stage(progress, 0.6, 0.7));
       if (std::ranges::count(found->speakers, "wanted", &diarize::Speaker::name) > 0) {
         const auto pass_on = [&](std::size_t /*speaker*/, std::span<const float> samples) { sink(samples); };
-        return separate_by_channel(mixture, *found, pass_on, by_voice_options(own), stage(progress, 0.7, 1),
-                                   "wanted");
+        separate_by_channel(mixture, *found, pass_on, by_voice_options(own), stage(progress, 0.7, 1),
+                            "wanted");
+        extract::Presence presence{found->voice_scores.at("wanted").at("wanted")};
+        for (const Turn& turn : found->timeline) {
+          if (turn.speaker == "wanted") presence.speech.push_back({turn.start_s, turn.end_s});
+        }
+        return presence;
       }
     }
-    mixture.rewind();
   }
-  extract::extract(mixture, voice, sink, {options.threads, options.fast}, progress);
+  return extract::extract(mixture, voice, sink, {options.threads, options.fast}, progress);
 }
 
 }  // namespace earshot::pipeline

@@ -4,6 +4,7 @@
 #include "earshot/core/timeline.hpp"
 #include "earshot/eval/mixing.hpp"
 #include "earshot/speaker/embedding.hpp"
+#include "extract/version1.hpp"
 
 namespace earshot {
 namespace {
@@ -43,6 +44,26 @@ TEST_F(VoiceTools, EmbedWritesTheLibrarysVectorAsNumPyDoes) {
   std::vector<float> values(expected.size());
   std::memcpy(values.data(), &bytes[128], 4 * values.size());
   EXPECT_EQ(values, expected);
+}
+
+TEST_F(VoiceTools, ExtractSaysWhetherItFoundTheVoiceInAFileOrAPipe) {
+  ASSERT_EQ(run("earshot-extract in --enroll him.wav -o out --json --threads 1"), 0) << err;
+  EXPECT_EQ(
+      err,
+      "earshot-extract: in/hers.wav: the enrolled voice was not found in it, so the result is silence\n");
+  const std::vector<nlohmann::json> lines = json_lines();
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_LT(lines[0]["probability"], 0.1);
+  EXPECT_EQ(lines[0]["seconds_found"], 0);
+  EXPECT_EQ(read_audio("out/hers.wav").samples, std::vector<float>(80000));
+  EXPECT_GT(lines[1]["probability"], 0.9);
+  EXPECT_NEAR(lines[1]["seconds_found"], 4.5, 0.6);
+
+  ASSERT_EQ(run("earshot-extract talk.wav --enroll him.wav -o file.wav && "
+                "cat talk.wav | earshot-extract - --enroll him.wav -o piped.wav"),
+            0)
+      << err;
+  EXPECT_EQ(read_audio("piped.wav").samples, read_audio("file.wav").samples);
 }
 
 TEST_F(VoiceTools, EmbedPrintsAProbabilityAgainstARecordingOrAProfile) {
@@ -114,15 +135,12 @@ TEST_F(VoiceTools, SaysWhenItReachesTheLimit) {
 }
 
 TEST_F(VoiceTools, AnExtractorOfVersion1StillTellsSpeakersApart) {
-  EXPECT_EQ(speakers_with("--model '" EARSHOT_ROOT "/data/extractor.safetensors' --voice Reader=him.wav"),
-            2U);
+  write_version1_extractor("old");
+  EXPECT_EQ(speakers_with("--model old --voice Reader=him.wav"), 2U);
   const double own = nlohmann::json::parse(out)["voice_scores"]["Reader"]["Reader"];
-  EXPECT_EQ(
-      speakers_with("--speaker-model '" EARSHOT_ROOT "/data/extractor.safetensors' --voice Reader=him.wav"),
-      2U);
+  EXPECT_EQ(speakers_with("--speaker-model old --voice Reader=him.wav"), 2U);
   EXPECT_EQ(nlohmann::json::parse(out)["voice_scores"]["Reader"]["Reader"], own);
-  ASSERT_EQ(run("earshot-embed him.wav -o - --speaker-model '" EARSHOT_ROOT "/data/extractor.safetensors'"),
-            0);
+  ASSERT_EQ(run("earshot-embed him.wav -o - --speaker-model old"), 0);
   EXPECT_THAT(out, HasSubstr("'shape': (128,)"));
 }
 

@@ -41,8 +41,7 @@ void measure(const Model& model, std::span<const eval::Recording> speakers) {
                      speakers[second].excerpt(start + kLength, enrolment.size() * kPercents.at(index) / 100));
       const Matrix powers = band_powers(enrolment);
       gains.at(index) +=
-          eval::si_sdr_db(extract_clip(whole_clip(mixture), 1, {model, powers}, true), target) -
-          eval::si_sdr_db(mixture, target);
+          eval::si_sdr_db(first_pass(mixture, {model, powers}), target) - eval::si_sdr_db(mixture, target);
       if (kPercents.at(index) != 20) continue;
       const auto& encoder = model.impl().encoder;
       const Matrix rows = encoder.steps(spectral_features(powers));

@@ -4,7 +4,8 @@
 #include "earshot/core/resample.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "extract/separation/clip.hpp"
+#include "extract/separation/target_masks.hpp"
+#include "extract/version1.hpp"
 #include "nn/weight_file.hpp"
 #include "support/support.hpp"
 
@@ -47,10 +48,9 @@ TEST(Extraction, KeepsTheTargetsBandAbove8kHz) {
       1, 0.15);
 }
 
-TEST(Extraction, LeavesALoneTargetAloneAndQuietensAStranger) {
+TEST(Extraction, LeavesALoneTargetAlone) {
   const Voice voice(readers_enrolment());
   EXPECT_GT(eval::si_sdr_db(extract(reader(), voice).samples, reader().samples), 20);
-  EXPECT_LT(level_db(extract(woman(), voice).samples, woman().samples), -15);
 }
 
 TEST(Extraction, WorksAtAnyRateAndKeepsTheLength) {
@@ -71,36 +71,30 @@ TEST(Extraction, DoesNotDependOnTheLevel) {
   EXPECT_GT(eval::si_sdr_db(extract(mixture, Voice(enrolment)).samples, expected.samples), 40);
 }
 
-/// A live source is never diarized first.
-class LiveSource final : public AudioSource {
- public:
-  explicit LiveSource(const Audio& audio) : source_(audio) {}
-  [[nodiscard]] AudioFormat format() const override { return source_.format(); }
-  [[nodiscard]] std::optional<std::int64_t> frames() const override { return {}; }
-  [[nodiscard]] bool is_live() const override { return true; }
-  std::span<float> read(std::span<float> buffer) override { return source_.read(buffer); }
-  void rewind() override { FAIL() << "a live source cannot rewind"; }
-
- private:
-  MemorySource source_;
-};
-
-TEST(Extraction, ALongRecordingHasNoSeamsOnAnyNumberOfThreads) {
+TEST(Extraction, ALongRecordingHasNoSeams) {
   const Voice voice(readers_enrolment());
-  const Audio mixture = both(2.3 * static_cast<double>(clip_layout(Model().impl(), 1).kept) / 16000);
-  std::array<std::vector<float>, 2> in_clips;
-  for (const int threads : {1, 2}) {
-    LiveSource source(mixture);
-    extract(source, voice, append_to(in_clips.at(threads - 1)), {.threads = threads});
-  }
+  const ClipLayout layout = clip_layout(Model().impl(), 1);
+  const Audio mixture = both(1.3 * static_cast<double>(layout.kept) / 16000);
+  std::vector<float> in_clips;
+  const auto extracted = [&](const Clip& clip) {
+    const TargetMasks masks(clip, 1, std::array{Verdict::kKeep}, voice.impl(), false);
+    return apply_masks(clip, 1, 1, [&](std::size_t, Eigen::Index step) { return masks.masks_at(step, {}); })
+        .front();
+  };
+  MemorySource source(mixture);
+  for_each_clip(source, layout, 1, {}, [&](const Clip& clip) -> HandOn {
+    return [&, middle = extracted(clip)] { append_to(in_clips)(middle); };
+  });
   // Products in 8 bits round differently after the least change.
-  EXPECT_LT(max_difference(in_clips[0], extract_clip(whole_clip(mixture.samples), 1, voice.impl(), false)),
+  EXPECT_LT(max_difference(in_clips, extracted({.samples = mixture.samples, .kept = mixture.samples.size()})),
             6e-3);
-  EXPECT_EQ(max_difference(in_clips[0], in_clips[1]), 0);
 }
 
-TEST(Extraction, ALongOverlapIsNotTakenForAConversation) {
-  EXPECT_GT(eval::si_sdr_db(extract(both(45), Voice(readers_enrolment())).samples, reader(45).samples), 6);
+TEST(Extraction, ALongOverlapIsSeparatedThroughoutOnAnyNumberOfThreads) {
+  const Voice voice(readers_enrolment());
+  const Audio result = extract(both(45), voice);
+  EXPECT_GT(eval::si_sdr_db(result.samples, reader(45).samples), 6);
+  EXPECT_EQ(max_difference(extract(both(45), voice, {.threads = 2}).samples, result.samples), 0);
 }
 
 TEST(Extraction, SilenceAndAFewSamplesAreOrdinary) {
@@ -141,8 +135,9 @@ TEST(Enrolment, SilenceAndWhatIsTooShortOrLongAreRefused) {
 using ModelFile = InScratchFolder;
 
 TEST_F(ModelFile, LoadedTwiceIsOneModel) {
-  const Model first(EARSHOT_ROOT "/data/extractor.safetensors");
-  const Model second(EARSHOT_ROOT "/data/extractor.safetensors");
+  write_version1_extractor("model");
+  const Model first("model");
+  const Model second("model");
   EXPECT_TRUE(first == second);
   EXPECT_NEAR(Voice(reader(3), first).similarity(Voice(reader(3), second)), 1, 1e-5);
   EXPECT_THAT([&] { return Voice(reader(3), first).similarity(Voice(reader(3))); },

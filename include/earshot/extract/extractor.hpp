@@ -65,14 +65,27 @@ struct Options {
   bool fast = false;  ///< Stops after the first of three passes, and diarizes the fast way.
 };
 
+/// Whether, and when, an enrolled person talks in a recording.
+struct Presence {
+  /// As `Voice::same_speaker_probability`, for the voice in it that is most like theirs.
+  double probability = 0;
+  std::vector<speaker::Interval> speech;  ///< In order, and disjoint. If it is empty, the result is silence.
+
+  /// The length of `speech`.
+  [[nodiscard]] double seconds() const;
+};
+
+/// The result of a live source comes in parts, each sample at most this long after it was read.
+inline constexpr double kLiveDelayS = 30;
+
 /// Passes `voice` alone to `sink`: one channel, with the rate, length, alignment and level that it has in
-/// the mean of the mixture's channels.
+/// the mean of the mixture's channels. The speaker model checks each stretch, and what is not that person
+/// is silenced.
 ///
-/// A recording of 30 s or more that is not live is first diarized. If it is a conversation that the voice
-/// takes part in, the result is that speaker's track, made as in `separate`. Anything else is read once, in
-/// bounded memory.
-void extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options = {},
-             const Progress& progress = {});
+/// The mixture is read several times, from the start, in bounded memory. A live one is read once, and each
+/// 20 s of it are taken as in a recording of just the 40 s before them and the 10 s after.
+Presence extract(AudioSource& mixture, const Voice& voice, const AudioSink& sink, const Options& options = {},
+                 const Progress& progress = {});
 
 Audio extract(const Audio& mixture, const Voice& voice, const Options& options = {});
 

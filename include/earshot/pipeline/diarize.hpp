@@ -57,7 +57,7 @@ void separate(AudioSource& recording, const Diarization& diarization, const Trac
               const Options& options = {}, const Progress& progress = {});
 
 /// As `extract::extract`, but if the voice has a channel to itself or with others, it is taken from there.
-void extract_voice(AudioSource& mixture, const extract::Voice& voice, const AudioSink& sink,
-                   const Options& options = {}, const Progress& progress = {});
+extract::Presence extract_voice(AudioSource& mixture, const extract::Voice& voice, const AudioSink& sink,
+                                const Options& options = {}, const Progress& progress = {});
 
 }  // namespace earshot::pipeline

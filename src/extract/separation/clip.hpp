@@ -10,15 +10,20 @@ namespace earshot::extract {
 /// The STFT can work at any multiple of the network's rate, and so keeps the band above 8 kHz.
 int rate_multiple_for(const Model::Impl& model, int sample_rate_hz);
 
-/// For `extract_clip`.
+/// Each holds about 60 MB, and an hour must stay under 300.
+inline constexpr int kMaxThreads = 3;
+
+/// How many steps of the features the passes look each way.
+Eigen::Index reach_steps(const Model::Impl& model);
+
+/// For running all passes on a clip.
 ClipLayout clip_layout(const Model::Impl& model, int rate_multiple);
 
-inline Clip whole_clip(std::span<const float> samples) {
-  return {.samples = samples, .kept = samples.size()};
-}
+/// `count` samples from `first` on, with zeros past the end.
+std::vector<float> padded_part(std::span<const float> samples, std::size_t first, std::size_t count);
 
-/// The voice in the clip's middle.
-std::vector<float> extract_clip(const Clip& clip, int rate_multiple, const Voice::Impl& voice, bool fast);
+/// The voice as the first pass gives it, from and at `kRateHz`.
+std::vector<float> first_pass(std::span<const float> samples, const Voice::Impl& voice);
 
 /// The logits of the voice's share of each band in some steps of a clip, in the layout of the clip's
 /// `features`.

@@ -2,7 +2,7 @@
 
 #include "core/dsp/trimmed_sink.hpp"
 #include "core/io/mono_source.hpp"
-#include "extract/features.hpp"
+#include "extract/separation/clip.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -38,11 +38,13 @@ void write_clips(AudioSource& recording, const ClipPlan& plan, const TrackSink& 
   MonoSource mono(recording, plan.rate_multiple * kRateHz, [&](std::int64_t frames) {
     for (TrackOutput& output : outputs) output.end_at(frames);
   });
-  for_each_clip(mono, plan.layout, plan.threads, progress, [&](const Clip& clip) -> HandOn {
-    return [&outputs, tracks = split(clip)] {
-      for (std::size_t track = 0; track < outputs.size(); ++track) outputs[track].push(tracks[track]);
-    };
-  });
+  for_each_clip(mono, plan.layout, std::min(plan.threads, kMaxThreads), progress,
+                [&](const Clip& clip) -> HandOn {
+                  return [&outputs, tracks = split(clip)] {
+                    for (std::size_t track = 0; track < outputs.size(); ++track)
+                      outputs[track].push(tracks[track]);
+                  };
+                });
   for (TrackOutput& output : outputs) output.finish();
 }
 

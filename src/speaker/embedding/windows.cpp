@@ -11,8 +11,10 @@ using Eigen::Index;
 constexpr double kWindowFrames = 1.5 / kFrameS;
 constexpr Index kMinFrames = 8;
 
-/// Windows of one length that fill `segment` exactly.
-void cover(Frames segment, double hop_share, std::vector<Window>& windows) {
+}  // namespace
+
+void cover_with_windows(Frames segment, bool overlapping, std::vector<Window>& windows) {
+  const double hop_share = overlapping ? 0.5 : 1;
   const auto frames = static_cast<double>(segment.count());
   const double count = std::max(std::round((frames / kWindowFrames - 1) / hop_share), 0.0) + 1;
   const double length = frames / (1 + (count - 1) * hop_share);
@@ -23,19 +25,16 @@ void cover(Frames segment, double hop_share, std::vector<Window>& windows) {
   }
 }
 
-}  // namespace
-
 std::vector<Window> windows_of(const Segmentation& segmentation, bool overlapping) {
-  const double hop_share = overlapping ? 0.5 : 1;
   std::vector<Window> windows;
   for (Frames rest : runs_of(segmentation, 1, 1)) {
     auto change = std::ranges::lower_bound(segmentation.changes, rest.first);
     for (; change != segmentation.changes.end() && *change + kMinFrames <= rest.end; ++change) {
       if (*change < rest.first + kMinFrames) continue;
-      cover({rest.first, *change}, hop_share, windows);
+      cover_with_windows({rest.first, *change}, overlapping, windows);
       rest.first = *change;
     }
-    if (rest.count() >= kMinFrames) cover(rest, hop_share, windows);
+    if (rest.count() >= kMinFrames) cover_with_windows(rest, overlapping, windows);
   }
   return windows;
 }

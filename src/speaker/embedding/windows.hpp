@@ -11,8 +11,12 @@ struct Window {
   float seconds = 0;  ///< Its share of the speech: less than its length where windows overlap.
 };
 
-/// Covers the speech of lone talkers with windows of about 1.5 s, in order. None crosses a pause, an overlap
-/// or a change of speaker. With `overlapping` each starts half way through the last.
+/// Appends windows of one length, about 1.5 s, that fill `segment` exactly. With `overlapping` each starts
+/// half way through the last.
+void cover_with_windows(Frames segment, bool overlapping, std::vector<Window>& windows);
+
+/// Covers the speech of lone talkers so, in order. No window crosses a pause, an overlap or a change of
+/// speaker.
 std::vector<Window> windows_of(const Segmentation& segmentation, bool overlapping);
 
 /// A row for each window, which must be in order. One that starts past the end gets zeros.
