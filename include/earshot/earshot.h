@@ -125,9 +125,16 @@ typedef struct earshot_embedding earshot_embedding;
 /* From 0.5 s to 10 minutes of one person. */
 earshot_status earshot_voice_create(const earshot_audio* enrolment, earshot_voice** voice);
 void earshot_voice_destroy(earshot_voice* voice);
-/* Gives that voice alone. `output` has room for one channel of `mixture`, and is other memory. */
+
+typedef struct earshot_presence {
+  double probability; /* That the voice most like theirs in the recording is theirs. */
+  double seconds;     /* For how long they talk. If that is 0, the result is silence. */
+} earshot_presence;
+
+/* Gives that voice alone. `output` has room for one channel of `mixture`, and is other memory. `presence` may
+ * be NULL. */
 earshot_status earshot_extract(const earshot_audio* mixture, const earshot_voice* voice,
-                               const earshot_options* options, float* output);
+                               const earshot_options* options, float* output, earshot_presence* presence);
 
 earshot_status earshot_embed(const earshot_audio* audio, const earshot_options* options,
                              earshot_embedding** embedding);

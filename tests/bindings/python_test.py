@@ -102,7 +102,11 @@ def test_labels_a_transcript_as_the_tool_does():
 def test_extracts_as_the_tool_does():
     run(*"earshot-extract --enroll reader.wav --save-profile reader.voice".split())
     for voice in [earshot.Voice(*earshot.read("reader.wav")), "reader.voice"]:
-        assert_array_equal(earshot.extract("mixture.wav", voice=voice), earshot.read("extracted.wav")[0])
+        alone = earshot.extract("mixture.wav", voice=voice)
+        assert_array_equal(alone.samples, earshot.read("extracted.wav")[0])
+        assert alone.speech and alone.probability > 0.5
+    absent = earshot.extract(np.zeros(16000), 16000, voice="reader.voice")
+    assert not absent.speech and not absent.samples.any()
 
 
 def test_embeds_as_the_tool_does():

@@ -335,11 +335,13 @@ earshot_status earshot_voice_create(const earshot_audio* enrolment, earshot_voic
 void earshot_voice_destroy(earshot_voice* voice) { delete voice; }
 
 earshot_status earshot_extract(const earshot_audio* mixture, const earshot_voice* voice,
-                               const earshot_options* options, float* output) {
+                               const earshot_options* options, float* output, earshot_presence* presence) {
   return guarded([&] {
     BorrowedSource source = source_of(mixture);
-    pipeline::extract_voice(source, given(voice, "the voice")->voice, fill(output),
-                            or_defaults(options).pipeline, or_defaults(options).progress);
+    const extract::Presence found =
+        pipeline::extract_voice(source, given(voice, "the voice")->voice, fill(output),
+                                or_defaults(options).pipeline, or_defaults(options).progress);
+    if (presence != nullptr) *presence = {found.probability, found.seconds()};
   });
 }
 

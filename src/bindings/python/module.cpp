@@ -223,10 +223,10 @@ void bind_pipeline(py::module_& module) {
   module.def("extract", [](AudioSource& mixture, const extract::Voice& voice,
                            const pipeline::Options& options, py::handle on_progress) {
     Audio alone = room_for(mixture, 1);
-    run(on_progress, [&](const Progress& progress) {
-      pipeline::extract_voice(mixture, voice, append_to(alone.samples), options, progress);
+    const extract::Presence presence = run(on_progress, [&](const Progress& progress) {
+      return pipeline::extract_voice(mixture, voice, append_to(alone.samples), options, progress);
     });
-    return to_array(std::move(alone));
+    return py::make_tuple(to_array(std::move(alone)), to_list(presence.speech), presence.probability);
   });
 }
 

@@ -142,7 +142,12 @@ TEST_F(C, ExtractsAndEmbedsAsTheLibraryDoes) {
   Owned<earshot_voice, earshot_voice_destroy> voice;
   ASSERT_EQ(earshot_voice_create(&reader.view, voice.out()), EARSHOT_OK);
   ASSERT_EQ(earshot_options_set(options, EARSHOT_FAST, 1), EARSHOT_OK);
-  ASSERT_EQ(earshot_extract(&mixed.view, voice, options, output.data()), EARSHOT_OK);
+  earshot_presence presence{};
+  ASSERT_EQ(earshot_extract(&mixed.view, voice, options, output.data(), &presence), EARSHOT_OK);
+  const extract::Presence same =
+      extract::extract(mixed.source, extract::Voice(reader.audio), [](auto) {}, {.fast = true});
+  EXPECT_EQ(presence.probability, same.probability);
+  EXPECT_EQ(presence.seconds, same.seconds());
   EXPECT_EQ(output, extract::extract(mixed.audio, extract::Voice(reader.audio), {.fast = true}).samples);
 
   Owned<earshot_embedding, earshot_embedding_destroy> embedding;

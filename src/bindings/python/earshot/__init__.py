@@ -11,6 +11,7 @@ from ._transcripts import Segment, Word, assign_speakers, write_timeline
 from ._voices import (
     Activity,
     Embedding,
+    Extraction,
     Interval,
     Model,
     Voice,
@@ -28,6 +29,7 @@ __all__ = [
     "Embedding",
     "Enhancer",
     "Error",
+    "Extraction",
     "Interval",
     "Model",
     "Segment",

@@ -36,6 +36,15 @@ class Activity(NamedTuple):
     """Where two or more talk."""
 
 
+class Extraction(NamedTuple):
+    samples: Samples
+    """One channel, with the input's rate, length and alignment."""
+    speech: list[Interval]
+    """When the person talks. If it is empty, the samples are silence."""
+    probability: float
+    """That the voice most like theirs in the recording is theirs."""
+
+
 @dataclass(frozen=True, eq=False)
 class Embedding:
     values: Samples = field(repr=False)
@@ -96,7 +105,10 @@ def extract(
     fast: bool = False,
     threads: int = 1,
     progress: Progress | None = None,
-) -> Samples:
-    """Gives one person's voice alone: one channel, with the input's rate, length and alignment."""
+) -> Extraction:
+    """Gives one person's voice alone, and tells whether and when they talk."""
     options = _native.PipelineOptions(None, None, [], None, None, None, None, {}, None, fast, threads)
-    return _native.extract(open_audio(audio, rate), as_voice(voice), options, progress)
+    samples, speech, probability = _native.extract(
+        open_audio(audio, rate), as_voice(voice), options, progress
+    )
+    return Extraction(samples, [Interval(*part) for part in speech], probability)
