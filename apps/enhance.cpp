@@ -30,6 +30,10 @@ int run(CLI::App& app, int argc, char** argv) {
   app.add_option("--link", link,
                  "Which channels share their gains: auto links those that carry one scene; always is faster")
       ->check(CLI::IsMember({"auto", "always", "never"}));
+  app.add_flag("--dereverb", options.dereverb, "Take the room's late reverberation out too");
+  app.add_flag_callback(
+      "--no-look-ahead", [&] { options.look_ahead = false; },
+      "Treat a file as a live stream: faster, and a little worse");
   app.add_flag("--phase-blind", options.phase_blind, "Leave the phase term out, to measure what it adds");
   app.add_option("--model", model, "A result of earshot-train denoiser, in place of the built-in weights")
       ->type_name("FILE");

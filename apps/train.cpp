@@ -46,6 +46,20 @@ void add_speaker_model_flags(CLI::App& command, train::SpeakerModelOptions& opti
   command.add_option("--embedding", options.head.embedding, "The length of an embedding");
 }
 
+void add_denoiser_flags(CLI::App& command, enhance::DenoiserShape& shape, train::DenoiserOptions& options) {
+  command.add_option("--channels", shape.channels, "The width of the blocks");
+  command.add_option("--blocks", shape.blocks, "Recurrent blocks; a model with fewer grows");
+  command.add_option("--ahead-blocks", shape.ahead_blocks, "Blocks of the stage that looks ahead; likewise");
+  command.add_option("--refiner-blocks", shape.refiner_blocks,
+                     "Blocks of that stage's complex part; likewise");
+  command.add_option("--stream-rate", options.stream_rate,
+                     "The causal network's share of the learning rate; 0 freezes it");
+  command
+      .add_option("--validation-noise", options.validation_noise,
+                  "A folder of noise that only validation hears")
+      ->default_str("");
+}
+
 int run_training(CLI::App& app, int argc, char** argv) {
   train::DataOptions data;
   train::RunOptions run{.log = [](const std::string& line) { std::cerr << line << '\n'; },
@@ -99,9 +113,9 @@ int run_training(CLI::App& app, int argc, char** argv) {
   activity.add_option("--channels", activity_shape.channels, "The width of the blocks");
   activity.add_option("--stacks", activity_shape.stacks, "Stacks of five blocks");
 
-  enhance::DenoiserShape denoiser_shape;
-  denoiser.add_option("--channels", denoiser_shape.channels, "The width of the blocks");
-  denoiser.add_option("--blocks", denoiser_shape.blocks, "The number of recurrent blocks");
+  enhance::DenoiserShape denoiser_shape{.ahead_blocks = 6, .refiner_blocks = 4};
+  train::DenoiserOptions denoiser_options;
+  add_denoiser_flags(denoiser, denoiser_shape, denoiser_options);
 
   encoder.add_option("--channels", encoder_options.shape.channels, "The width of the residual blocks");
   encoder.add_option("--blocks", encoder_options.shape.blocks, "The number of residual blocks");
@@ -140,7 +154,7 @@ int run_training(CLI::App& app, int argc, char** argv) {
     if (pitch.parsed())
       run.log("voicing error " + fixed(train::train_pitch_model(data, run, pitch_examples), 1) + "%");
     if (activity.parsed()) train::train_activity(data, run, turns, activity_shape);
-    if (denoiser.parsed()) train::train_denoiser(data, run, denoiser_shape);
+    if (denoiser.parsed()) train::train_denoiser(data, run, denoiser_shape, denoiser_options);
     if (speaker_model.parsed()) train::train_speaker_model(data, run, speaker_options);
     if (encoder.parsed()) train::train_encoder(data, run, encoder_options);
     if (refiner.parsed()) train::train_refiner(data, run, refiner_shape);

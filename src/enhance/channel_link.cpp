@@ -44,8 +44,12 @@ void ChannelLink::share(Spectrum spectrum, Eigen::ArrayXXf& gains) {
   const float loudest = speech_powers_.maxCoeff();
   for (Pair& pair : pairs_) decide(pair, loudest);
   find_scenes();
+  share_too(gains);
+}
+
+void ChannelLink::share_too(Eigen::ArrayXXf& values) {
   for (int scene = 0; scene < std::ssize(scenes_); ++scene) {
-    if (std::ranges::count(scenes_, scene) > 1) share_within(scene, gains);
+    if (std::ranges::count(scenes_, scene) > 1) share_within(scene, values);
   }
 }
 
@@ -87,16 +91,19 @@ void ChannelLink::find_scenes() {
 
 /// The mean by power is the one gain that comes nearest to the channels' own results, in least squares.
 void ChannelLink::share_within(int scene, Eigen::ArrayXXf& gains) {
-  scene_power_.setConstant(kPowerFloor);
-  scene_gains_.setZero();
+  const auto powers = powers_.topRows(gains.rows());
+  auto power = scene_power_.head(gains.rows());
+  auto mean = scene_gains_.head(gains.rows());
+  power.setConstant(kPowerFloor);
+  mean.setZero();
   for (int channel = scene; channel < std::ssize(scenes_); ++channel) {
     if (scenes_[channel] != scene) continue;
-    scene_power_ += powers_.col(channel);
-    scene_gains_ += powers_.col(channel) * gains.col(channel);
+    power += powers.col(channel);
+    mean += powers.col(channel) * gains.col(channel);
   }
-  scene_gains_ /= scene_power_;
+  mean /= power;
   for (int channel = scene; channel < std::ssize(scenes_); ++channel) {
-    if (scenes_[channel] == scene) gains.col(channel) = scene_gains_;
+    if (scenes_[channel] == scene) gains.col(channel) = mean;
   }
 }
 

@@ -19,6 +19,8 @@ class ChannelLink {
 
   /// Takes the next frame and each channel's own gains, a column each. Replaces those of linked channels.
   void share(Spectrum spectrum, Eigen::ArrayXXf& gains);
+  /// Replaces the values of the channels that `share` linked, for the first bins of the same frame.
+  void share_too(Eigen::ArrayXXf& values);
   void reset();
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "earshot/core/stft.hpp"
 #include "enhance/bands.hpp"
 #include "enhance/noise_tracker.hpp"
 
@@ -8,10 +9,16 @@ namespace earshot::enhance {
 inline constexpr double kFrameMs = 32;
 inline constexpr double kNeuralHopMs = 16;
 
+/// The frames whose bins come nearest to the fine bands, among those with a quick transform.
+StftShape neural_shape(double sample_rate_hz);
+
 /// What the network sees of a stream, whatever its level. Training and inference both use this.
 class DenoiserFeatures {
  public:
   DenoiserFeatures();
+
+  /// The share of each band's power that is above the tracker's noise, from `snrs()`. It may be below zero.
+  static Bands::Values share_above_noise(const Bands::Values& snrs);
 
   /// Takes the next frame's band powers.
   void push(const Bands::Values& power);

@@ -7,12 +7,20 @@
 #include "enhance/stages.hpp"
 
 namespace earshot::enhance {
+namespace {
+
+Options causal(Options options) {
+  options.look_ahead = false;
+  return options;
+}
+
+}  // namespace
 
 /// Takes blocks of any size through the stages.
 class Enhancer::Impl {
  public:
   Impl(AudioFormat format, const Options& options)
-      : stages(format, options),
+      : stages(format, causal(options)),
         channels_(format.channels),
         hop_(stages.hop_samples()),
         batch_(stages.make_batch(stages.is_neural() ? NeuralGuide::kFramesTogether : 1)),

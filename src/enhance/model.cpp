@@ -9,26 +9,20 @@ std::string_view denoiser();
 namespace earshot::enhance {
 namespace {
 
-constexpr int kMaxBlocks = 32;
-
 const std::shared_ptr<const Model::Impl>& built_in() {
   static const auto model = std::make_shared<const Model::Impl>(nn::WeightFile::view(embedded::denoiser()));
   return model;
 }
 
-}  // namespace
-
-DenoiserShape DenoiserShape::read(const nn::WeightFile& file) {
-  file.expect_format(kDenoiserFormat, kDenoiserVersion);
-  return {file.integer("denoiser.channels", 1, nn::kMaxStreamChannels),
-          file.integer("denoiser.blocks", 1, kMaxBlocks)};
+DenoiserShape upgraded(nn::WeightFile& file) {
+  add_treble_bands(file);
+  return DenoiserShape::read(file);
 }
 
-void DenoiserShape::write(nn::WeightFile& file) const {
-  file.set_format(kDenoiserFormat, kDenoiserVersion);
-  file.metadata["denoiser.channels"] = std::to_string(channels);
-  file.metadata["denoiser.blocks"] = std::to_string(blocks);
-  read(file);
+}  // namespace
+
+Model::Impl::Impl(nn::WeightFile file) : shape(upgraded(file)), network(file, shape) {
+  if (shape.ahead_blocks > 0) ahead.emplace(file, shape);
 }
 
 Model::Model() : impl_(built_in()) {}

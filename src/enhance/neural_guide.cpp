@@ -1,28 +1,24 @@
 #include "enhance/neural_guide.hpp"
 
-#include "core/simd/fast_math.hpp"
 #include "enhance/powers.hpp"
 
 namespace earshot::enhance {
 
-Pitch GuideFrame::pitch() const {
-  const auto inner = voice.segment<kPitchClasses - 2>(1);
-  const float peak = inner.maxCoeff();
-  const Eigen::Index best = std::find(inner.begin(), inner.end() - 1, peak) - inner.begin();
-  const Eigen::Array3f around = (voice.segment<3>(best) - peak).min(10.F).exp();
-  const float pitch_class = static_cast<float>(best + 1) + (around[2] - around[0]) / around.sum();
-  return {kLowestPitchHz * std::exp2(pitch_class / kPitchClassesPerOctave),
-          fast_logistic(voice[kVoicingColumn])};
-}
-
-float GuideFrame::speech_probability() const { return fast_logistic(voice[kSpeechColumn]); }
-
-NeuralGuide::NeuralGuide(Model model, AudioFormat format, StftShape shape)
-    : model_(std::move(model)),
-      bands_(shape.bins(), static_cast<double>(format.sample_rate_hz) / shape.size),
+NeuralGuide::NeuralGuide(AudioFormat format, StftShape shape, const Options& options)
+    : model_(options.model ? *options.model : Model()),
+      finds_dryness_(options.dereverb && model_.impl().shape.version > 1),
+      bands_(shape.bins(), static_cast<double>(format.sample_rate_hz) / shape.size,
+             model_.impl().shape.version > 1 ? Bands::kCount : Bands::kBelowTreble),
       powers_(shape.bins()),
       states_(model_.impl().network.first_states()),
-      shares_(shape.bins()) {}
+      in_bins_(shape.bins()) {
+  const Model::Impl& model = model_.impl();
+  if (!options.look_ahead || !model.ahead) return;
+  look_ahead_.emplace(*model.ahead, finds_dryness_);
+  const double rate_hz = format.sample_rate_hz;
+  if (model.shape.refiner_blocks > 0)
+    phase_features_.emplace(shape.bins(), format.channels, rate_hz / shape.size, shape.hop / rate_hz);
+}
 
 void NeuralGuide::describe(Spectrum spectrum, GuideFrame& frame) {
   sum_channel_powers(spectrum, powers_.size(), powers_);
@@ -30,34 +26,58 @@ void NeuralGuide::describe(Spectrum spectrum, GuideFrame& frame) {
   features_.push(frame.power);
   frame.levels = features_.levels();
   frame.snrs = features_.snrs();
+  if (phase_features_) phase_features_->push(spectrum, frame.phases);
 }
 
 void NeuralGuide::run(std::span<GuideFrame> frames) {
-  while (!frames.empty()) {
-    const Eigen::Index count = std::min<Eigen::Index>(std::ssize(frames), kFramesTogether);
+  const Model::Impl::Network& network = model_.impl().network;
+  Matrix steps(look_ahead_ ? std::ssize(frames) : 0, model_.impl().shape.channels);
+  for (Eigen::Index first = 0; first < std::ssize(frames); first += kFramesTogether) {
+    const Eigen::Index count = std::min<Eigen::Index>(std::ssize(frames) - first, kFramesTogether);
+    const std::span<GuideFrame> some = frames.subspan(first, count);
     Model::Impl::Network::Tensor levels(pool_, count, Bands::kCount);
     Model::Impl::Network::Tensor snrs(pool_, count, Bands::kCount);
     for (Eigen::Index step = 0; step < count; ++step) {
-      levels.row(step) = frames[step].levels;
-      snrs.row(step) = frames[step].snrs;
+      levels.row(step) = some[step].levels;
+      snrs.row(step) = some[step].snrs;
     }
-    const auto output = model_.impl().network(levels, snrs, states_);
+    const auto output = network(levels, snrs, states_);
     for (Eigen::Index step = 0; step < count; ++step) {
-      frames[step].log_snr = output.log_snr.row(step);
-      frames[step].voice = output.voice.row(step);
+      some[step].log_snr = output.log_snr.row(step);
+      some[step].voice = output.voice.row(step);
     }
-    frames = frames.subspan(count);
+    if (look_ahead_) steps.middleRows(first, count) = output.steps;
+    if (!finds_dryness_) continue;
+    const auto dryness = network.dryness(output.steps, levels, snrs);
+    for (Eigen::Index step = 0; step < count; ++step) some[step].dryness = dryness.row(step);
   }
+  if (look_ahead_) look_ahead_->run(frames, steps);
+}
+
+const Eigen::ArrayXf& NeuralGuide::speech_share(const GuideFrame& frame) {
+  Bands::Values share = frame.log_snr.logistic();
+  // Speech is sparse above 8 kHz, so there the tracker can be trusted with what is steady, such as a whine.
+  constexpr int kTreble = Bands::kCount - Bands::kBelowTreble;
+  constexpr float kMargin = 2;
+  const Bands::Values most = (kMargin * DenoiserFeatures::share_above_noise(frame.snrs)).max(0.F);
+  share.tail<kTreble>() = share.tail<kTreble>().min(most.tail<kTreble>());
+  bands_.spread(share, frame.power, in_bins_);
+  return in_bins_;
+}
+
+const Eigen::ArrayXf& NeuralGuide::dry_gains(const GuideFrame& frame) {
+  bands_.spread(frame.dryness.logistic(), frame.power, in_bins_);
+  return in_bins_;
+}
+
+const Eigen::ArrayXf& NeuralGuide::turns(const GuideFrame& frame) {
+  bands_.spread(frame.turns, frame.power, in_bins_);
+  return in_bins_;
 }
 
 void NeuralGuide::reset() {
   features_.reset();
   for (auto& state : states_) state.setZero();
-}
-
-const Eigen::ArrayXf& NeuralGuide::speech_share(const GuideFrame& frame) {
-  bands_.spread(frame.log_snr.logistic(), frame.power, shares_);
-  return shares_;
 }
 
 }  // namespace earshot::enhance

@@ -2,45 +2,48 @@
 
 #include "earshot/core/stft.hpp"
 #include "enhance/denoiser_features.hpp"
-#include "enhance/model.hpp"
-#include "enhance/pitch_tracker.hpp"
+#include "enhance/look_ahead.hpp"
 
 namespace earshot::enhance {
 
-/// What goes into the network for one frame, and what comes out.
-struct GuideFrame {
-  Bands::Values power;
-  Bands::Values levels;
-  Bands::Values snrs;
-  Bands::Values log_snr;
-  Eigen::Array<float, kSpeechColumn + 1, 1> voice;
-
-  [[nodiscard]] Pitch pitch() const;
-  [[nodiscard]] float speech_probability() const;
-};
-
-/// Runs the network on a stream, for the inputs of the amplitude estimator. Its three steps share no state.
+/// Runs the networks on a stream, for the inputs of the amplitude estimator. Its three steps share no state.
 class NeuralGuide {
  public:
   /// Taking this many frames at once saves passes over the weights.
   static constexpr int kFramesTogether = nn::kMaxStreamSteps;
 
-  NeuralGuide(Model model, AudioFormat format, StftShape shape);
+  NeuralGuide(AudioFormat format, StftShape shape, const Options& options);
 
   void describe(Spectrum spectrum, GuideFrame& frame);
+  /// Leaves the frames of `delay_hops()` earlier. It allocates only if there is such a delay.
   void run(std::span<GuideFrame> frames);
-  /// The share of each bin's power that is speech. Valid until the next call.
+
+  // These three have a value for each bin, and are valid until the next call of any.
+  /// The share of the power that is speech.
   const Eigen::ArrayXf& speech_share(const GuideFrame& frame);
+  /// The gain that takes the late reverberation out, if `finds_dryness()`.
+  const Eigen::ArrayXf& dry_gains(const GuideFrame& frame);
+  /// The angle from the noisy phase to the speech's, if `finds_turns()`.
+  const Eigen::ArrayXf& turns(const GuideFrame& frame);
+
+  /// Not for a guide that looks ahead.
   void reset();
+
+  [[nodiscard]] int delay_hops() const { return look_ahead_ ? look_ahead_->delay_hops() : 0; }
+  [[nodiscard]] bool finds_dryness() const { return finds_dryness_; }
+  [[nodiscard]] bool finds_turns() const { return phase_features_.has_value(); }
 
  private:
   Model model_;
+  bool finds_dryness_;
   Bands bands_;
   Eigen::ArrayXf powers_;
   DenoiserFeatures features_;
+  std::optional<PhaseFeatures> phase_features_;
   Model::Impl::Network::States states_;
   nn::TensorPool pool_;
-  Eigen::ArrayXf shares_;
+  std::optional<LookAhead> look_ahead_;
+  Eigen::ArrayXf in_bins_;
 };
 
 }  // namespace earshot::enhance

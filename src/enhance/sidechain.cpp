@@ -17,8 +17,7 @@ std::optional<PitchTracker> tracker_for(AudioFormat format, StftShape shape, con
 }
 
 std::optional<NeuralGuide> guide_for(AudioFormat format, StftShape shape, const Options& options) {
-  if (options.method == Method::kNeural)
-    return NeuralGuide(options.model ? *options.model : Model(), format, shape);
+  if (options.method == Method::kNeural) return NeuralGuide(format, shape, options);
   if (options.model) fail("only the neural method takes a model");
   return {};
 }
@@ -55,14 +54,22 @@ void Sidechain::guide(std::span<const float> interleaved, Cues& cues) {
   }
 }
 
-const Eigen::ArrayXf& Sidechain::gains(Spectrum spectrum, const Cues& cues, std::size_t hop) {
+void Sidechain::find_gains(Spectrum spectrum, const Cues& cues, std::size_t hop,
+                           Eigen::Ref<Eigen::ArrayXf> gains) {
   if (!guide_) {
-    return suppressor_.gains(own_part(spectrum),
-                             pitch_tracker_ ? std::optional(cues.pitches[hop]) : std::nullopt);
+    gains = suppressor_.gains(own_part(spectrum),
+                              pitch_tracker_ ? std::optional(cues.pitches[hop]) : std::nullopt);
+    return;
   }
   const GuideFrame& frame = cues.guides[hop];
-  return suppressor_.gains(own_part(spectrum), guide_->speech_share(frame),
-                           phase_blind_ ? std::nullopt : std::optional(frame.pitch()));
+  gains = suppressor_.gains(own_part(spectrum), guide_->speech_share(frame),
+                            phase_blind_ ? std::nullopt : std::optional(frame.pitch()));
+  if (guide_->finds_dryness()) gains *= guide_->dry_gains(frame);
+}
+
+const Eigen::ArrayXf& Sidechain::turns(const Cues& cues, std::size_t hop) {
+  if (!guide_) fail("only the neural method turns the phase");
+  return guide_->turns(cues.guides[hop]);
 }
 
 void Sidechain::reset() {

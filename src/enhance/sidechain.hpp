@@ -13,7 +13,7 @@ struct Cues {
 };
 
 /// Finds one set of gains for one channel of a stream, or for all from the sum of their powers. Its three
-/// steps share no state, and none allocates.
+/// steps share no state, and none allocates unless it looks ahead.
 class Sidechain {
  public:
   /// Without a `channel`, it hears all.
@@ -25,11 +25,15 @@ class Sidechain {
   void describe(Spectrum spectrum, Cues& cues, std::size_t hop);
   /// Finds the pitch, and with the network the speech, in the first hops of a batch.
   void guide(std::span<const float> interleaved, Cues& cues);
-  /// From 0 to 1, and valid until the next call.
-  const Eigen::ArrayXf& gains(Spectrum spectrum, const Cues& cues, std::size_t hop);
+  /// From 0 to 1. The spectrum is `delay_hops()` older than those that were described for this hop.
+  void find_gains(Spectrum spectrum, const Cues& cues, std::size_t hop, Eigen::Ref<Eigen::ArrayXf> gains);
+  /// The angle by which to turn each bin, if `finds_turns()`. Valid until the next call of either.
+  const Eigen::ArrayXf& turns(const Cues& cues, std::size_t hop);
   void reset();
 
   [[nodiscard]] bool is_neural() const { return guide_.has_value(); }
+  [[nodiscard]] bool finds_turns() const { return guide_ && guide_->finds_turns() && !phase_blind_; }
+  [[nodiscard]] int delay_hops() const { return guide_ ? guide_->delay_hops() : 0; }
   /// The pitch's long frame gets the newest hop and the short frame an older one, so that their middles meet.
   [[nodiscard]] int look_ahead_frames() const;
 

@@ -12,6 +12,8 @@ StftShape shape_for(AudioFormat format, const Options& options) {
   in_range("the hop in ms", hop_ms, 1, 16);
   if (options.method == Method::kNeural && hop_ms != kNeuralHopMs)
     fail("the hop in ms is ", hop_ms, "; the neural method takes only ", kNeuralHopMs);
+  // The refiner needs bins that match its bands. A stream keeps to sizes that no FFT allocates for.
+  if (options.method == Method::kNeural && options.look_ahead) return neural_shape(format.sample_rate_hz);
   return StftShape::near(format.sample_rate_hz, kFrameMs, hop_ms);
 }
 
@@ -35,6 +37,11 @@ float Batch::speech_probability(std::size_t hop) const {
   return highest;
 }
 
+std::size_t Batch::bytes() const {
+  return std::span(samples).size_bytes() + as_span(spectra).size_bytes() +
+         cues.size() * std::span(cues[0].guides).size_bytes();
+}
+
 Stages::Stages(AudioFormat format, const Options& options)
     : channels_(format.checked().channels),
       shape_(shape_for(format, options)),
@@ -44,9 +51,17 @@ Stages::Stages(AudioFormat format, const Options& options)
       look_ahead_frames_(sidechains_.front().look_ahead_frames()),
       delayed_(static_cast<std::size_t>(look_ahead_frames_) * channels_ + hop_samples()),
       analyzer_(shape_, channels_),
+      waiting_(
+          Eigen::ArrayXXcf::Zero(Eigen::Index{shape_.bins()} * channels_, sidechains_.front().delay_hops())),
       gains_(shape_.bins(), std::ssize(sidechains_)),
+      turns_(sidechains_.front().finds_turns()
+                 ? Bands::bins_of(Bands::kFine, shape_.bins(),
+                                  static_cast<double>(format.sample_rate_hz) / shape_.size)
+                 : 0,
+             gains_.cols()),
       synthesizer_(shape_, channels_),
       silence_(static_cast<std::size_t>(shape_.bins()) * channels_) {
+  if (options.dereverb) wpe_.emplace(format, shape_);
   if (channels_ > 1 && options.link == Link::kAuto) link_.emplace(format, shape_);
 }
 
@@ -64,7 +79,10 @@ void Stages::analyze(Batch& batch) {
       samples = std::span(delayed_).first(samples.size());
     }
     analyzer_.push(samples, [&](Spectrum spectrum) {
-      batch.spectra.col(static_cast<Eigen::Index>(hop)) = as_array(spectrum);
+      if (wpe_) wpe_->dereverberate(spectrum);
+      auto column = batch.spectra.col(static_cast<Eigen::Index>(hop));
+      column = as_array(spectrum);
+      if (looks_ahead()) column.swap(waiting_.col(oldest_++ % waiting_.cols()));
       for (std::size_t i = 0; i < sidechains_.size(); ++i)
         sidechains_[i].describe(spectrum, batch.cues[i], hop);
     });
@@ -79,10 +97,14 @@ void Stages::guide(Batch& batch) {
 void Stages::synthesize(Batch& batch) {
   for (std::size_t hop = 0; hop < batch.hops; ++hop) {
     const Spectrum spectrum(&batch.spectra(0, static_cast<Eigen::Index>(hop)), batch.spectra.rows());
-    for (Eigen::Index i = 0; i < gains_.cols(); ++i)
-      gains_.col(i) = sidechains_[i].gains(spectrum, batch.cues[i], hop);
+    for (Eigen::Index i = 0; i < gains_.cols(); ++i) {
+      sidechains_[i].find_gains(spectrum, batch.cues[i], hop, gains_.col(i));
+      if (turns_.size() > 0) turns_.col(i) = sidechains_[i].turns(batch.cues[i], hop).head(turns_.rows());
+    }
     if (link_) link_->share(spectrum, gains_);
-    scale(spectrum);
+    const float floor = floor_.next();
+    scale(spectrum, floor);
+    if (turns_.size() > 0) turn(spectrum, floor);
     std::ranges::copy(synthesizer_.push(spectrum), samples_of(batch, hop).begin());
   }
 }
@@ -92,16 +114,30 @@ void Stages::reset() {
   for (Sidechain& sidechain : sidechains_) sidechain.reset();
   std::ranges::fill(delayed_, 0.F);
   analyzer_.finish([](Spectrum) {});
+  if (wpe_) wpe_->reset();
   if (link_) link_->reset();
   for (int owed = shape_.delay(); owed > 0; owed -= shape_.hop) synthesizer_.push(silence_);
 }
 
-/// The bins keep their noisy phase.
-void Stages::scale(Spectrum spectrum) {
-  gains_ = gains_.max(floor_.next());
+void Stages::scale(Spectrum spectrum, float floor) {
+  gains_ = gains_.max(floor);
   const std::span<const float> gains = as_span(gains_);
   for (; !spectrum.empty(); spectrum = spectrum.subspan(gains.size())) {
     for (std::size_t bin = 0; bin < gains.size(); ++bin) spectrum[bin] *= gains[bin];
+  }
+}
+
+/// The turns fade as the floor rises, so that no attenuation is no change.
+void Stages::turn(Spectrum spectrum, float floor) {
+  if (link_) link_->share_too(turns_);
+  turns_ *= 1 - floor;
+  cosines_ = turns_.cos();
+  sines_ = turns_.sin();
+  for (Eigen::Index channel = 0; channel < channels_; ++channel) {
+    const Eigen::Index sidechain = channel % turns_.cols();
+    const Spectrum bins = spectrum.subspan(channel * shape_.bins());
+    for (Eigen::Index bin = 0; bin < turns_.rows(); ++bin)
+      bins[bin] *= std::complex(cosines_(bin, sidechain), sines_(bin, sidechain));
   }
 }
 

@@ -64,6 +64,11 @@ struct ExtractorOptions {
   double encoder_rate = 0.1;  ///< The encoder's learning rate, against the extractor's; 0 freezes it.
 };
 
+struct DenoiserOptions {
+  double stream_rate = 1;  ///< The causal network's learning rate, against that of the rest; 0 freezes it.
+  std::vector<std::filesystem::path> validation_noise;  ///< Folders of noise that only validation hears.
+};
+
 struct Outcome {
   int steps = 0;              ///< Including those before a checkpoint.
   std::vector<float> losses;  ///< Of each step of this call.
@@ -89,8 +94,10 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const extr
 Outcome train_activity(const DataOptions& data, const RunOptions& run,
                        const std::filesystem::path& turns_folder, const speaker::ActivityShape& shape);
 
-/// Trains the network of the neural enhancer, through its amplitude estimator.
-Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const enhance::DenoiserShape& shape);
+/// Trains the network of the neural enhancer, through its amplitude estimator. A model to start from keeps
+/// its channels, and grows to the blocks of `shape` if it has fewer.
+Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const enhance::DenoiserShape& shape,
+                       const DenoiserOptions& options = {});
 
 /// Measures the speech spectrum and fits the voicing mixtures of the pitch tracker, on noisy examples of 5.5
 /// s. Returns the percentage of their frames whose voicing the result gets wrong.

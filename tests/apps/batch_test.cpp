@@ -95,7 +95,7 @@ TEST_F(Batch, ShardsCoverEachFileOnceAndExistingResultsCanBeSkipped) {
 }
 
 TEST_F(Batch, PipesCarryWavOrRawSamples) {
-  EXPECT_EQ(run("earshot-enhance in/a.wav -o file.wav && "
+  EXPECT_EQ(run("earshot-enhance in/a.wav -o file.wav --no-look-ahead && "
                 "cat in/a.wav | earshot-enhance - -o - --max-attenuation 0 | earshot-enhance - -o - | cat > "
                 "piped.wav"),
             0)

@@ -27,10 +27,14 @@ extern "C" void* malloc(std::size_t size) noexcept {
 namespace earshot::enhance {
 namespace {
 
-/// How far a stream, in place and in random blocks, is from `expected` after its latency.
-float difference_in_blocks(const Audio& input, const Audio& expected, Method method) {
+/// How far a stream, in place and in random blocks, is from the causal result for the whole, after its
+/// latency.
+float difference_in_blocks(const Audio& input, const Options& options) {
   std::mt19937 random(6);
-  Enhancer stream(input.format, {.method = method});
+  Options causal = options;
+  causal.look_ahead = false;
+  const Audio expected = enhance(input, causal);
+  Enhancer stream(input.format, options);
   std::vector<float> output;
   for (const auto block : random_blocks(input, random)) {
     append_to(output)(block);
@@ -87,15 +91,19 @@ TEST_P(Enhancement, WithNoAttenuationChangesNothing) {
 }
 
 TEST_P(Enhancement, KeepsSpeechAbove8Kilohertz) {
-  // A mirror image of the speech, from 16 to 24 kHz, stands for the top of its fricatives.
+  // A mirror image of the speech's top octave, from 8 to 12 kHz, stands for the top of its fricatives.
   const auto mirrored = [](Audio audio) {
     for (std::size_t i = 1; i < audio.samples.size(); i += 2) audio.samples[i] *= -1;
     return audio;
   };
-  Audio input = clean(48000);
-  const Audio top = mirrored(input);
-  eval::mix_into(input.samples, top.samples, 0.1F);
-  EXPECT_NEAR(level_db(resample(mirrored(run(input)), 16000).samples, clean().samples), -20, 2.5);
+  const auto top_octave = [](Audio audio) {
+    eval::mix_into(audio.samples, resample(resample(audio, 8000), 16000).samples, -1);
+    return audio;
+  };
+  Audio input = clean(32000);
+  const Audio top = top_octave(clean());
+  eval::mix_into(input.samples, mirrored(resample(top, 32000)).samples, 0.5F);
+  EXPECT_NEAR(level_db(resample(mirrored(run(input)), 16000).samples, top.samples), -6, 2.5);
 }
 
 TEST_P(Enhancement, DoesNotDependOnTheLevel) {
@@ -117,7 +125,8 @@ TEST_P(Enhancement, KeepsTheStereoImage) {
 
 TEST_P(Enhancement, AStreamInPlaceGivesTheWholeFilesResultAfterItsLatency) {
   const Audio input = noisy(22050);
-  EXPECT_LT(difference_in_blocks(input, run(input), GetParam()), 1e-6);
+  EXPECT_LT(difference_in_blocks(input, {.method = GetParam()}), 1e-6);
+  EXPECT_LT(difference_in_blocks(input, {.method = GetParam(), .dereverb = true}), 1e-6);
   EXPECT_EQ(Enhancer({}, {.method = GetParam()}).latency_frames(),
             16 * (GetParam() == Method::kPhase ? 61 : 32));
 }
@@ -126,9 +135,11 @@ TEST_P(Enhancement, AfterAResetAStreamIsAsNew) {
   for (const int rate_hz : {16000, 44100}) {
     const Audio input = in_stereo(excerpt(noisy(rate_hz), 0, 2));
     std::vector<float> expected = input.samples;
-    Enhancer(input.format, {.method = GetParam(), .max_attenuation_db = 12}).process(expected, expected);
+    const bool dereverb = rate_hz == 16000;
+    Enhancer(input.format, {.method = GetParam(), .max_attenuation_db = 12, .dereverb = dereverb})
+        .process(expected, expected);
 
-    Enhancer stream(input.format, {.method = GetParam()});
+    Enhancer stream(input.format, {.method = GetParam(), .dereverb = dereverb});
     std::vector<float> samples = in_stereo(excerpt(noisy(rate_hz), 1, 1.503)).samples;
     stream.process(samples, samples);
     stream.set_max_attenuation_db(12);
@@ -186,7 +197,7 @@ TEST_P(Enhancement, TheAudioPathDoesNotAllocate) {
   for (const int rate_hz : {8000, 16000, 44100, 48000, 192000}) {
     Audio audio = in_stereo(resample(excerpt(noisy(), 0, 1), rate_hz));
     const int at_start = allocations;
-    Enhancer stream(audio.format, {.method = GetParam()});
+    Enhancer stream(audio.format, {.method = GetParam(), .dereverb = rate_hz <= 44100});
     const int after_construction = allocations;
     stream.process(audio.samples, audio.samples);
     stream.set_max_attenuation_db(6);
@@ -202,7 +213,7 @@ TEST_P(Enhancement, TheAudioPathDoesNotAllocate) {
 TEST_P(Enhancement, TheAudioPathNeedsUnder32KilobytesOfStack) {
   for (const int rate_hz : {8000, 11025, 16000, 22050, 44100, 48000, 96000, 192000}) {
     Audio audio = in_stereo(resample(excerpt(noisy(), 0, 1), rate_hz));
-    Enhancer stream(audio.format, {.method = GetParam()});
+    Enhancer stream(audio.format, {.method = GetParam(), .dereverb = rate_hz == 16000});
     EXPECT_LT(stack_used([&] { stream.process(audio.samples, audio.samples); }), 32000) << rate_hz;
   }
 }
@@ -378,7 +389,7 @@ TEST_P(Channels, TheResultDoesNotDependOnBlocksOrThreads) {
   const Audio input = changing();
   const Audio whole = run(input);
   EXPECT_EQ(max_difference(enhance(input, {.method = GetParam(), .threads = 2}).samples, whole.samples), 0);
-  EXPECT_LT(difference_in_blocks(input, whole, GetParam()), 1e-6);
+  EXPECT_LT(difference_in_blocks(input, {.method = GetParam()}), 1e-6);
 }
 
 std::string name_of(const testing::TestParamInfo<Method>& test) {

@@ -8,7 +8,7 @@
 #include <torch/csrc/autograd/autograd.h>
 
 #include "earshot/core/files.hpp"
-#include "enhance/denoiser_network.hpp"
+#include "enhance/look_ahead_network.hpp"
 #include "extract/networks/networks.hpp"
 #include "extract/networks/refiner_network.hpp"
 #include "nn/eigen_backend.hpp"
@@ -77,6 +77,28 @@ TEST_F(BackEnds, AgreeOnTheDenoiserFedInPieces) {
     expect_agreement(whole.log_snr.narrow(1, first, 7), piece.log_snr);
     expect_agreement(whole.voice.narrow(1, first, 7), piece.voice);
   }
+}
+
+TEST_F(BackEnds, AgreeOnTheDenoisersLookAhead) {
+  const enhance::DenoiserShape shape{.channels = 20, .ahead_blocks = 2, .refiner_blocks = 2};
+  Parameters parameters({}, at::kCPU, 5);
+  const enhance::LookAheadNetwork<TorchBackend> trained(parameters, shape);
+  // Its last layers start at zero.
+  for (const auto& [name, tensor] : parameters.tensors())
+    tensor.detach().add_(at::randn(tensor.sizes()), 0.03);
+  nn::WeightFile file = parameters.to_file();
+  const enhance::LookAheadNetwork<EigenBackend> network(file, shape);
+  const Matrix levels = Matrix::Random(9, enhance::Bands::kCount);
+  const Matrix snrs = Matrix::Random(9, enhance::Bands::kCount);
+  const Matrix steps = Matrix::Random(9, shape.channels);
+  const Matrix patches = Matrix::Random(9L * enhance::kPatches, enhance::kPatchFeatures);
+  const auto batch =
+      trained(as_second(levels), as_second(snrs), as_second(steps), as_second(snrs), as_second(patches));
+  const auto run = network(levels, snrs, steps, snrs, patches);
+  expect_agreement(batch.log_snr, run.log_snr);
+  expect_agreement(batch.turns.value_or(at::Tensor()), run.turns.value_or(Matrix()));
+  expect_agreement(trained.dryness(batch.steps, as_second(levels), as_second(snrs)),
+                   network.dryness(run.steps, levels, snrs));
 }
 
 /// Expects the same values and gradients of two results of the same inputs.

@@ -14,6 +14,10 @@ struct TrainingFolders {
   /// folder of speech, chosen by name.
   std::vector<std::filesystem::path> validation;
   Warn warn = [](const std::string&) {};
+  /// Noise and music that only validation hears.
+  std::vector<std::filesystem::path> validation_noise;
+  /// Recordings keep their sample rates up to this.
+  int max_rate_hz = kRateHz;
 };
 
 /// The recordings in folders of speech, noise and music.
@@ -27,6 +31,7 @@ class Corpus {
   [[nodiscard]] std::span<const Recording> speakers() const { return speakers_; }
   [[nodiscard]] std::span<const Recording> validation_speakers() const { return validation_; }
   [[nodiscard]] std::span<const Recording> noises() const { return noises_; }
+  [[nodiscard]] std::span<const Recording> validation_noises() const { return validation_noises_; }
   [[nodiscard]] std::span<const Recording> music() const { return music_; }
 
   /// A speaker's index: folders by their weights, and speakers by the root of their speech's length.
@@ -37,7 +42,8 @@ class Corpus {
   [[nodiscard]] std::string summary() const;
 
  private:
-  void add_speakers(const SpeechFolder& folder, bool holds_out, std::size_t least, const Warn& warn);
+  void add_speakers(const SpeechFolder& folder, bool holds_out, std::size_t least,
+                    const TrainingFolders& reading);
   std::size_t draw_between(std::size_t first, std::size_t end, Random& random) const;
 
   std::vector<Recording> speakers_;
@@ -46,6 +52,7 @@ class Corpus {
   std::vector<std::size_t> folder_starts_{0};
   std::vector<Recording> validation_;
   std::vector<Recording> noises_;
+  std::vector<Recording> validation_noises_;
   std::vector<Recording> music_;
 };
 

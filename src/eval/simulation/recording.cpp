@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include "core/arrays.hpp"
@@ -43,37 +44,46 @@ Recording::Recording(Samples samples) : size_(samples.size()) {
   samples_ = {stored, stored->data()};
 }
 
-Samples Recording::excerpt(std::size_t start, std::size_t length, int speed_percent) const {
-  Audio played{.format = {kRateHz / 100 * speed_percent, 1},
-               .samples = Samples(length * speed_percent / 100 + 1)};
-  for (std::span<float> rest = played.samples; !rest.empty(); start = 0) {
+Samples Recording::stored(std::size_t start, std::size_t length) const {
+  Samples samples(length);
+  for (std::span<float> rest = samples; !rest.empty(); start = 0) {
     start %= size();
     const std::size_t count = std::min(rest.size(), size() - start);
     as_array(rest.first(count)) =
         as_array(std::span(samples_.get() + start, count)).cast<float>() / kFullScale;
     rest = rest.subspan(count);
   }
+  return samples;
+}
+
+Samples Recording::excerpt(std::size_t start, std::size_t length, int speed_percent) const {
+  const int played_hz = rate_hz_ * speed_percent / 100;
+  const Audio played{.format = {played_hz, 1}, .samples = stored(start, length * played_hz / kRateHz + 1)};
   Samples samples = resample(played, kRateHz).samples;
   samples.resize(length);
   return samples;
 }
 
 std::vector<Recording> decode_recordings(std::span<const std::vector<std::filesystem::path>> groups,
-                                         const std::function<Samples(Samples)>& prepare, const Warn& warn) {
+                                         const std::function<Samples(Audio)>& prepare, const Warn& warn,
+                                         int max_rate_hz) {
   const ScratchFile scratch;
   const File file(std::fopen(scratch.path().c_str(), "w+be"));
   const auto check = [&](bool succeeded) {
     if (!succeeded) fail(scratch.path().string(), ": cannot hold the decoded corpus: ", system_reason());
   };
   check(file != nullptr);
-  std::vector<std::pair<std::size_t, std::size_t>> places(groups.size());
+  std::vector<std::tuple<std::size_t, std::size_t, int>> places(groups.size());
   std::size_t written = 0;
   std::mutex mutex;
   in_parallel(groups.size(), [&](std::size_t group) {
     std::vector<std::int16_t> stored;
+    int rate_hz = kRateHz;
     for (const std::filesystem::path& path : groups[group]) {
       try {
-        append_levelled(prepare(to_mono(read_audio(path), kRateHz)), stored);
+        const Audio audio = read_audio(path);
+        if (stored.empty()) rate_hz = std::clamp(audio.format.sample_rate_hz, kRateHz, max_rate_hz);
+        append_levelled(prepare({{rate_hz, 1}, to_mono(audio, rate_hz)}), stored);
       } catch (const Error& error) {
         if (!warn) throw;
         const std::scoped_lock lock(mutex);
@@ -83,14 +93,14 @@ std::vector<Recording> decode_recordings(std::span<const std::vector<std::filesy
     if (stored.empty()) return;
     const std::scoped_lock lock(mutex);
     check(std::fwrite(stored.data(), sizeof(std::int16_t), stored.size(), file.get()) == stored.size());
-    places[group] = {std::exchange(written, written + stored.size()), stored.size()};
+    places[group] = {std::exchange(written, written + stored.size()), stored.size(), rate_hz};
   });
   check(std::fflush(file.get()) == 0);
   const std::shared_ptr<const std::int16_t> all = mapped(file.get(), written);
   std::vector<Recording> recordings;
   recordings.reserve(places.size());
-  for (const auto& [first, size] : places)
-    recordings.emplace_back(std::shared_ptr<const std::int16_t>(all, all.get() + first), size);
+  for (const auto& [first, size, rate_hz] : places)
+    recordings.emplace_back(std::shared_ptr<const std::int16_t>(all, all.get() + first), size, rate_hz);
   return recordings;
 }
 

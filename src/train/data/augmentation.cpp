@@ -19,6 +19,17 @@ int draw_speed_percent(Random& random) {
 
 }  // namespace
 
+Eigen::ArrayXf draw_response(const Chances& chances, bool is_telephone, Random& random) {
+  Eigen::ArrayXf gains = Eigen::ArrayXf::Ones(kResponseBins);
+  if (random.chance(chances.microphone)) gains = microphone_gains(random);
+  if (is_telephone) {
+    gains *= telephone_gains(random);
+  } else if (random.chance(chances.band_limit)) {
+    gains *= band_limit_gains(random);
+  }
+  return gains;
+}
+
 Augmentation::Augmentation(const Corpus& corpus)
     : corpus_(&corpus),
       acoustics_(corpus),
@@ -35,7 +46,7 @@ Augmentation::Augmentation(const Corpus& corpus)
 Samples Augmentation::draw_noise(std::size_t length, Random& random) const {
   const int speed_percent = draw_speed_percent(random);
   if (!random.chance(0.16)) return acoustics_.draw_noise(length, speed_percent, random);
-  return synthetic_[random.below(synthetic_.size())].excerpt(random, length, speed_percent);
+  return draw_synthetic(random).excerpt(random, length, speed_percent);
 }
 
 Samples Augmentation::draw_music(std::size_t length, Random& random) const {
@@ -63,13 +74,7 @@ Channel::Channel(const Augmentation& augmentation, const Chances& chances, Rando
       reverberation_s_ = random.log_between(0.15, 1.2);
     }
   }
-  Eigen::ArrayXf gains = Eigen::ArrayXf::Ones(kResponseBins);
-  if (random.chance(chances.microphone)) gains = microphone_gains(random);
-  if (is_telephone_) {
-    gains *= telephone_gains(random);
-  } else if (random.chance(chances.band_limit)) {
-    gains *= band_limit_gains(random);
-  }
+  const Eigen::ArrayXf gains = draw_response(chances, is_telephone_, random);
   if (!gains.isOnes()) response_ = filter_with(gains);
   if (!random.chance(chances.gain_change)) return;
   for (double level_db = 0; gains_.size() < 32; gains_.push_back(eval::gain_from_db(level_db))) {

@@ -23,6 +23,9 @@ struct Chances {
   double max_snr_db = 30;
 };
 
+/// The gains of a microphone and a band, on the bins of `responses.hpp`.
+Eigen::ArrayXf draw_response(const Chances& chances, bool is_telephone, Random& random);
+
 /// The rooms and the sounds that recordings draw from. Threads may share it.
 class Augmentation {
  public:
@@ -36,6 +39,9 @@ class Augmentation {
   /// too.
   Samples draw_noise(std::size_t length, Random& random) const;
   Samples draw_music(std::size_t length, Random& random) const;
+  const Recording& draw_synthetic(Random& random) const {
+    return synthetic_[random.below(synthetic_.size())];
+  }
 
   /// `speech` as a recording of its own.
   Samples operator()(Samples speech, const Chances& chances, Random& random) const;

@@ -1,33 +1,39 @@
 #pragma once
 
-#include "core/arrays.hpp"
-#include "train/data/augmentation.hpp"
+#include "train/data/noise_sources.hpp"
 
 namespace earshot::train {
 
-/// An example for the denoiser: a row for each frame, and in the first three, a column for each band.
+/// An example for the denoiser, with a row for each frame and, as a rule, a column for each band.
 struct NoisySpeech {
+  Matrix levels;
+  Matrix snrs;
+  Matrix patches;  ///< With a row for each patch of each frame.
   Matrix noisy_power;
   Matrix clean_power;
-  Matrix cross_power;  ///< The real part of the clean spectrum times the noisy one's conjugate.
-  Matrix pitch_hz;     ///< 0 where the speech is unvoiced.
+  Matrix dry_power;  ///< Of the clean speech without its late reverberation.
+  // The real and the imaginary part of the clean spectrum times the noisy one's conjugate.
+  Matrix along;
+  Matrix across;    ///< In the fine bands.
+  Matrix pitch_hz;  ///< 0 where the speech is unvoiced.
 };
 
-/// Mixes speech and noise, each through an equaliser of its own. The speech has a power of about 1 in each
-/// frame.
+/// Mixes speech and noise, each through an equaliser of its own, at 16 kHz or at the full band. The speech
+/// has a power of about 1 in each frame. The features, but not the powers, may have had a sudden change of
+/// level.
 class NoisySpeechMixer {
  public:
   /// `augmentation` must outlive this.
-  explicit NoisySpeechMixer(const Augmentation& augmentation) : augmentation_(&augmentation) {}
+  explicit NoisySpeechMixer(const Augmentation& augmentation);
 
-  NoisySpeech training_example(double seconds, Random& random) const;
-  NoisySpeech validation_example(double seconds, Random& random) const;
+  NoisySpeech training_example(double seconds, double room_chance, Random& random) const;
+  /// With the corpus's validation noises, if it has any.
+  NoisySpeech validation_example(double seconds, double room_chance, Random& random) const;
 
  private:
-  Samples draw_noise(std::size_t length, Random& random) const;
-  NoisySpeech mix(Samples speech, Random& random) const;
-
   const Augmentation* augmentation_;
+  NoiseSources training_noises_;
+  NoiseSources validation_noises_;
 };
 
 }  // namespace earshot::train

@@ -20,19 +20,20 @@ Eigen::ArrayXf low_pass(double corner_hz, double order) {
 
 }  // namespace
 
-Audio statistical_room_response(double reverberation_s, Random& random) {
-  Audio response{{}, Samples(static_cast<std::size_t>(std::min(0.8 * reverberation_s, 0.9) * kRateHz))};
-  const auto kept_over = [](double seconds) {
-    return static_cast<float>(std::pow(1e-3, 1 / (seconds * kRateHz)));
+Audio statistical_room_response(double reverberation_s, Random& random, int rate_hz) {
+  Audio response{{rate_hz, 1},
+                 Samples(static_cast<std::size_t>(std::min(0.8 * reverberation_s, 0.9) * rate_hz))};
+  const auto kept_over = [&](double seconds) {
+    return static_cast<float>(std::pow(1e-3, 1 / (seconds * rate_hz)));
   };
   const float bass_kept = kept_over(reverberation_s);
   const float treble_kept = kept_over(reverberation_s * random.between(0.4, 1));
-  const auto crossover = static_cast<float>(random.between(0.1, 0.7));
-  const double dense_from = random.between(0.005, 0.06) * kRateHz;
+  const auto crossover = static_cast<float>(random.between(0.1, 0.7) * kRateHz / rate_hz);
+  const double dense_from = random.between(0.005, 0.06) * rate_hz;
   float bass = 0;
   float bass_level = 1;
   auto treble_level = static_cast<float>(random.between(0.4, 1));
-  for (std::size_t tap = random.share(kRateHz, 0.0005, 0.008); tap < response.samples.size(); ++tap) {
+  for (std::size_t tap = random.share(rate_hz, 0.0005, 0.008); tap < response.samples.size(); ++tap) {
     const double density = std::min(0.02 + std::pow(static_cast<double>(tap) / dense_from, 2), 1.0);
     const double draw = random.between(-1, 1) / density;
     const auto echo = static_cast<float>(std::abs(draw) < 1 ? draw / std::sqrt(density) : 0);

@@ -8,7 +8,7 @@ namespace earshot::train {
 
 /// A direct sound, then reflections that grow denser and duller as they die away. After Polack's model. It
 /// reaches larger rooms and farther talkers than the image method can afford.
-Audio statistical_room_response(double reverberation_s, Random& random);
+Audio statistical_room_response(double reverberation_s, Random& random, int rate_hz = kRateHz);
 
 /// The bins, from 0 to 8 kHz, of the gains below.
 inline constexpr int kResponseBins = 257;

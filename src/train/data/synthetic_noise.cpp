@@ -81,6 +81,15 @@ Samples hum(std::size_t length, Random& random) {
   return noise;
 }
 
+Samples whine(std::size_t length, Random& random) {
+  Samples noise(length);
+  for (std::size_t tones = 1 + random.below(3); tones > 0; --tones) {
+    const double frequency_hz = random.between(0.125, 0.49) * kRateHz;
+    add_partial(noise, frequency_hz, INFINITY, random.log_between(0.1, 1), random);
+  }
+  return noise;
+}
+
 Samples beeps(std::size_t length, Random& random) {
   Samples noise(length);
   const double beep_s = random.log_between(0.08, 2);

@@ -15,6 +15,9 @@ Samples breaths(std::size_t length, Random& random);
 /// The harmonics of mains or of an engine, or a whine.
 Samples hum(std::size_t length, Random& random);
 
+/// A few steady tones anywhere in the upper three quarters of the band, as of a coil or a screen.
+Samples whine(std::size_t length, Random& random);
+
 /// Dial, ring and hold tones, and alarms.
 Samples beeps(std::size_t length, Random& random);
 

@@ -20,6 +20,7 @@ double bark(double hz) { return 13 * std::atan(0.00076 * hz) + 3.5 * std::atan(h
 
 Matrix critical_bands() {
   return Matrix::NullaryExpr(Bands::kCount, kCriticalBands, [](Eigen::Index band, Eigen::Index critical) {
+    if (band >= Bands::kBelowTreble) return 0.F;
     const double low_hz = Bands::lower_edge_hz(static_cast<int>(band));
     const double high_hz = Bands::lower_edge_hz(static_cast<int>(band) + 1);
     const double start = kBandBark * (static_cast<double>(critical) + 0.3);
