@@ -13,12 +13,7 @@ inline std::string preset_names() {
 
 /// The value of `--array`: a file, or else a preset.
 inline diarize::MicrophoneArray array_named(const std::string& name) {
-  if (std::error_code no; std::filesystem::exists(name, no) && !std::filesystem::is_directory(name))
-    return as_usage([&] { return diarize::read_array(name); });
-  const auto presets = diarize::array_presets();
-  if (!presets.contains(name))
-    throw UsageError("--array " + name + " is no file, nor one of " + preset_names());
-  return presets.at(name);
+  return as_usage([&] { return diarize::array_named(name); });
 }
 
 }  // namespace earshot::apps

@@ -47,7 +47,8 @@ typedef enum earshot_option {
   EARSHOT_SPEAKERS = 2,           /* How many people there are. By default they are counted. */
   EARSHOT_MIN_SPEAKERS = 3,
   EARSHOT_MAX_SPEAKERS = 4,
-  EARSHOT_FAST = 5 /* 1 gives up some accuracy for speed, in all but noise removal. */
+  EARSHOT_FAST = 5,    /* 1 gives up some accuracy for speed, in all but noise removal. */
+  EARSHOT_DEREVERB = 6 /* 1 has noise removal take the room's late reverberation out too. */
 } earshot_option;
 
 /* Is told the share of a call that is done, on the caller's thread. It returns 0 to go on, or else cancels.

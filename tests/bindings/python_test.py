@@ -42,6 +42,13 @@ def test_it_has_the_version_of_the_tools_and_of_its_package():
     assert f'version = "{earshot.__version__}"' in (Path(__file__).parents[2] / "pyproject.toml").read_text()
 
 
+def test_dereverberates_and_looks_ahead_as_the_tool_does():
+    run(*"earshot-enhance noisy.wav --dereverb --no-look-ahead -o dry.wav".split())
+    expected = earshot.read("dry.wav")[0]
+    assert_array_equal(earshot.enhance("noisy.wav", dereverb=True, look_ahead=False), expected)
+    assert not np.array_equal(earshot.enhance("noisy.wav", look_ahead=False), expected)
+
+
 def test_enhances_as_the_tool_does():
     expected, rate = earshot.read("enhanced.wav")
     assert_array_equal(earshot.enhance(Path("noisy.wav"), threads=2), expected)

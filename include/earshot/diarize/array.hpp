@@ -43,4 +43,7 @@ MicrophoneArray read_array(const std::filesystem::path& path);
 /// Common devices, by names such as "respeaker-usb".
 std::map<std::string, MicrophoneArray> array_presets();
 
+/// The array in the file `name`, or else the preset. Throws the presets' names if it is neither.
+MicrophoneArray array_named(const std::string& name);
+
 }  // namespace earshot::diarize

@@ -181,6 +181,9 @@ earshot_status earshot_options_set(earshot_options* options, int option, double 
       case EARSHOT_MAX_ATTENUATION_DB:
         options->enhance.max_attenuation_db = value;
         break;
+      case EARSHOT_DEREVERB:
+        options->enhance.dereverb = value != 0;
+        break;
       case EARSHOT_SPEAKERS:
         pipeline.spatial.speakers = whole(value);
         break;
@@ -201,7 +204,8 @@ earshot_status earshot_options_set(earshot_options* options, int option, double 
 
 earshot_status earshot_options_set_array(earshot_options* options, const char* array) {
   return guarded([&] {
-    given(options, "the handle of the options")->pipeline.dictionary = array_named(given(array, "the array"));
+    given(options, "the handle of the options")->pipeline.dictionary =
+        diarize::array_named(given(array, "the array"));
   });
 }
 

@@ -1,7 +1,6 @@
 #include "bindings/common/tracks.hpp"
 
 #include "bindings/common/borrowed_source.hpp"
-#include "earshot/core/error.hpp"
 
 namespace earshot::bindings {
 namespace {
@@ -21,17 +20,6 @@ TrackSink keep_in(Separation& result, const AudioSource& recording) {
 }
 
 }  // namespace
-
-diarize::MicrophoneArray array_named(const std::string& name) {
-  if (std::error_code ignored; std::filesystem::is_regular_file(name, ignored))
-    return diarize::read_array(name);
-  std::string names;
-  for (const auto& [preset, array] : diarize::array_presets()) {
-    if (preset == name) return array;
-    names += (names.empty() ? "" : ", ") + preset;
-  }
-  throw Error("the array " + name + " is no file, nor one of " + names);
-}
 
 Separation separate_all(AudioSource& recording, pipeline::Options options, const Progress& progress) {
   options.spatial.ring_out_s = diarize::kRingOutForTracksS;

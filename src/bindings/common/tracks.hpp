@@ -4,9 +4,6 @@
 
 namespace earshot::bindings {
 
-/// The array that `name` stands for: a file of positions, or else a preset.
-diarize::MicrophoneArray array_named(const std::string& name);
-
 struct Separation {
   pipeline::Diarization diarization;
   std::vector<Audio> tracks;  ///< In the order of `speakers_of(diarization.timeline)`.

@@ -97,7 +97,7 @@ void bind_audio(py::module_& module) {
 
 enhance::Options enhance_options(const std::string& method, std::optional<double> max_attenuation_db,
                                  std::optional<double> hop_ms, const std::string& link,
-                                 const std::optional<Path>& model) {
+                                 const std::optional<Path>& model, bool dereverb, bool look_ahead) {
   using enhance::Link;
   using enhance::Method;
   static const std::map<std::string, Method> methods{
@@ -108,6 +108,8 @@ enhance::Options enhance_options(const std::string& method, std::optional<double
   options.method = choose("the method", method, methods);
   options.max_attenuation_db = max_attenuation_db;
   options.hop_ms = hop_ms;
+  options.dereverb = dereverb;
+  options.look_ahead = look_ahead;
   options.link = choose("link", link, links);
   if (model) options.model.emplace(*model);
   return options;
@@ -172,7 +174,7 @@ void bind_voices(py::module_& module) {
 using Array = std::variant<Path, std::vector<std::optional<std::array<double, 3>>>>;
 
 diarize::MicrophoneArray to_microphones(const Array& array) {
-  if (const Path* name = std::get_if<Path>(&array)) return array_named(name->string());
+  if (const Path* name = std::get_if<Path>(&array)) return diarize::array_named(name->string());
   std::vector<std::optional<Position>> channels;
   for (const auto& at : std::get<1>(array))
     channels.push_back(at ? std::optional(Position{(*at)[0], (*at)[1], (*at)[2]}) : std::nullopt);

@@ -92,4 +92,15 @@ std::map<std::string, MicrophoneArray> array_presets() {
   return presets;
 }
 
+MicrophoneArray array_named(const std::string& name) {
+  if (std::error_code no; std::filesystem::exists(name, no) && !std::filesystem::is_directory(name))
+    return read_array(name);
+  std::string names;
+  for (const auto& [preset, array] : array_presets()) {
+    if (preset == name) return array;
+    names += (names.empty() ? "" : ", ") + preset;
+  }
+  fail("the array ", name, " is no file, nor one of ", names);
+}
+
 }  // namespace earshot::diarize

@@ -63,12 +63,13 @@ class C : public InScratchFolder {
 
 TEST_F(C, EnhancesAsTheLibraryDoes) {
   ASSERT_EQ(earshot_options_set(options, EARSHOT_MAX_ATTENUATION_DB, 12), EARSHOT_OK);
+  ASSERT_EQ(earshot_options_set(options, EARSHOT_DEREVERB, 1), EARSHOT_OK);
   ASSERT_EQ(earshot_enhance(&mixed.view, options, output.data()), EARSHOT_OK);
-  EXPECT_EQ(output, enhance::enhance(mixed.audio, {.max_attenuation_db = 12}).samples);
+  EXPECT_EQ(output, enhance::enhance(mixed.audio, {.max_attenuation_db = 12, .dereverb = true}).samples);
 }
 
 TEST_F(C, StreamsAsTheLibraryDoes) {
-  enhance::Enhancer enhancer({16000, 2}, {.max_attenuation_db = 12});
+  enhance::Enhancer enhancer({16000, 2}, {.max_attenuation_db = 12, .dereverb = true});
   std::vector<float> expected(output.size());
   float probability = 0;
   enhancer.process(mixed.audio.samples, expected, [&](float latest) { probability = latest; });

@@ -20,14 +20,17 @@ def enhance(
     hop_ms: float | None = None,
     link: Link = "auto",
     model: Path | None = None,
+    dereverb: bool = False,
+    look_ahead: bool = True,
     threads: int = 1,
     progress: Progress | None = None,
 ) -> Samples:
     """Removes noise. The result has the input's rate, shape and alignment.
 
     `max_attenuation_db`, from 0 to 60, is the strength: by default 30, or 18 without the network.
+    `dereverb` takes the room's late reverberation out too. Without `look_ahead`, it gives what a stream does.
     """
-    options = _native.EnhanceOptions(method, max_attenuation_db, hop_ms, link, model)
+    options = _native.EnhanceOptions(method, max_attenuation_db, hop_ms, link, model, dereverb, look_ahead)
     if is_path(audio):
         return _native.enhance(open_audio(audio, rate), options, threads, progress)
     array = np.asarray(audio)
@@ -50,6 +53,7 @@ class Enhancer(_native.Stream):
         hop_ms: float | None = None,
         link: Link = "auto",
         model: Path | None = None,
+        dereverb: bool = False,
     ) -> None:
-        options = _native.EnhanceOptions(method, max_attenuation_db, hop_ms, link, model)
+        options = _native.EnhanceOptions(method, max_attenuation_db, hop_ms, link, model, dereverb, False)
         super().__init__(whole_rate(rate), channels, options)

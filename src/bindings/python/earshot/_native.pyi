@@ -47,6 +47,8 @@ class EnhanceOptions(metaclass=_Pybind11Type):
         hop_ms: float | None,
         link: str,
         model: _Path | None,
+        dereverb: bool,
+        look_ahead: bool,
         /,
     ) -> None: ...
 
