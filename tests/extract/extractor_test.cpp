@@ -4,7 +4,7 @@
 #include "earshot/core/resample.hpp"
 #include "earshot/eval/metrics.hpp"
 #include "earshot/eval/mixing.hpp"
-#include "extract/separation/target_masks.hpp"
+#include "extract/unverified.hpp"
 #include "extract/version1.hpp"
 #include "nn/weight_file.hpp"
 #include "support/support.hpp"
@@ -76,18 +76,12 @@ TEST(Extraction, ALongRecordingHasNoSeams) {
   const ClipLayout layout = clip_layout(Model().impl(), 1);
   const Audio mixture = both(1.3 * static_cast<double>(layout.kept) / 16000);
   std::vector<float> in_clips;
-  const auto extracted = [&](const Clip& clip) {
-    const TargetMasks masks(clip, 1, std::array{Verdict::kKeep}, voice.impl(), false);
-    return apply_masks(clip, 1, 1, [&](std::size_t, Eigen::Index step) { return masks.masks_at(step, {}); })
-        .front();
-  };
   MemorySource source(mixture);
   for_each_clip(source, layout, 1, {}, [&](const Clip& clip) -> HandOn {
-    return [&, middle = extracted(clip)] { append_to(in_clips)(middle); };
+    return [&, middle = unverified(clip, voice)] { append_to(in_clips)(middle); };
   });
   // Products in 8 bits round differently after the least change.
-  EXPECT_LT(max_difference(in_clips, extracted({.samples = mixture.samples, .kept = mixture.samples.size()})),
-            6e-3);
+  EXPECT_LT(max_difference(in_clips, unverified(mixture, voice)), 6e-3);
 }
 
 TEST(Extraction, ALongOverlapIsSeparatedThroughoutOnAnyNumberOfThreads) {

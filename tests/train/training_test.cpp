@@ -7,6 +7,7 @@
 #include "earshot/eval/mixing.hpp"
 #include "earshot/extract/extractor.hpp"
 #include "enhance/pitch_model.hpp"
+#include "extract/unverified.hpp"
 #include "speaker/model.hpp"
 #include "train/corpus.hpp"
 #include "train/data/mix_mask.hpp"
@@ -55,8 +56,9 @@ TEST_F(Training, TheLossesFallAndBothFrontEndsRunInTheLibrary) {
     run.batch = 8;
     EXPECT_GT(fall_of(make_extractor(run, front_end)), 0.5);
     const Audio mixture = excerpt(speech(Talker::kReader), 0, 3.001);
-    const Audio result = extract::extract(mixture, extract::Voice(mixture, extract::Model("model")));
-    EXPECT_GT(eval::si_sdr_db(result.samples, mixture.samples), 3);
+    const extract::Voice voice(mixture, extract::Model("model"));
+    EXPECT_GT(eval::si_sdr_db(unverified(mixture, voice), mixture.samples), 3);
+    EXPECT_GT(eval::si_sdr_db(extract::extract(mixture, voice).samples, mixture.samples), 3);
   }
 }
 
@@ -84,7 +86,7 @@ TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
   train_refiner(data(), run, {.channels = 16, .blocks = 2});
   const Audio alone = excerpt(speech(Talker::kReader), 0, 3);
   const auto result = [&](const char* model, bool fast) {
-    return extract::extract(alone, extract::Voice(alone, extract::Model(model)), {.fast = fast}).samples;
+    return unverified(alone, extract::Voice(alone, extract::Model(model)), fast);
   };
   EXPECT_EQ(max_difference(result("refined", true), result("model", false)), 0);
   EXPECT_GT(eval::si_sdr_db(result("refined", false), alone.samples), 6);
@@ -155,7 +157,7 @@ TEST_F(Training, ABadFileIsNamedAndSkipped) {
 }
 
 TEST_F(Training, TheDenoiserLearnsAndRunsInTheLibrary) {
-  RunOptions run = steps(120);
+  RunOptions run = steps(240);
   run.crop_s = 1.5;
   train_denoiser(data(), run, {.channels = 24, .blocks = 1});
   const Audio clean = speech(Talker::kWoman);

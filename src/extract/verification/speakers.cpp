@@ -14,7 +14,7 @@ using speaker::kFrameS;
 // These were chosen on the scenes of tests/bench/extraction_errors.py.
 
 /// A speaker is the enrolled person above this. It is over 0, as most speakers are someone else.
-constexpr float kThresholdLogOdds = 1.4F;
+constexpr float kThresholdLogOdds = 2.1F;
 /// One person may have been taken for two, but a speaker this far behind the best is only a like voice.
 constexpr float kRunnerUpLogOdds = 3.5F;
 /// A speaker's log-odds count for each second of their turns: up to this, and with this weight.

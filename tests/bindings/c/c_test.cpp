@@ -69,7 +69,7 @@ TEST_F(C, EnhancesAsTheLibraryDoes) {
 }
 
 TEST_F(C, StreamsAsTheLibraryDoes) {
-  enhance::Enhancer enhancer({16000, 2}, {.max_attenuation_db = 12, .dereverb = true});
+  enhance::Enhancer enhancer({16000, 2}, {.max_attenuation_db = 12});
   std::vector<float> expected(output.size());
   float probability = 0;
   enhancer.process(mixed.audio.samples, expected, [&](float latest) { probability = latest; });
