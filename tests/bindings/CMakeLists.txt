@@ -10,8 +10,11 @@ if(EARSHOT_PLUGIN)
 
   earshot_test(plugin-tests FOLDERS ladspa LIBRARIES earshot::enhance ${CMAKE_DL_LIBS})
   target_include_directories(plugin-tests SYSTEM PRIVATE ${EARSHOT_LADSPA_DIR})
-  target_compile_definitions(plugin-tests PRIVATE $<$<BOOL:${EARSHOT_SANITIZE}>:EARSHOT_SANITIZED>
+  target_compile_definitions(plugin-tests PRIVATE
     EARSHOT_PLUGIN="$<TARGET_FILE:earshot_plugin>" EARSHOT_PLUGIN_KISS="$<TARGET_FILE:earshot_plugin_kiss>")
+  if(EARSHOT_SANITIZE)
+    target_compile_definitions(plugin-tests PRIVATE EARSHOT_SANITIZED)
+  endif()
   add_dependencies(plugin-tests earshot_plugin earshot_plugin_kiss)
 endif()
 
