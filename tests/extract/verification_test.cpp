@@ -137,6 +137,14 @@ TEST(Verdicts, KeepSwapOrSilenceEachStretch) {
     EXPECT_THAT(std::span(verdicts).subspan(150 * index, 150), Each(std::get<3>(stretches[index])));
 }
 
+TEST(Verdicts, AskMoreWhereAllVoicesAreLikeTheEnrolment) {
+  std::vector<Evidence> frames;
+  append_second(frames, 2, -5);
+  EXPECT_THAT(decide(frames), Each(Verdict::kKeep));
+  for (Evidence& frame : frames) frame.shift = 4;
+  EXPECT_THAT(decide(frames), Each(Verdict::kSilence));
+}
+
 TEST(Verdicts, OutlastAMomentOfDoubtAndAShortPause) {
   std::mt19937 random(1);
   std::normal_distribution<float> chance(0, 0.7F);

@@ -136,6 +136,7 @@ VerifiedSpeakers verify_speakers(const Diarized& diarized, const Voice::Impl& en
   const float threshold = std::max(verified.best_log_odds.value_or(0) - kRunnerUpLogOdds, kThresholdLogOdds);
   for (auto& entry : speakers) entry.second.log_odds = entry.second.lone.log_odds() - threshold;
   verified.evidence = evidence_of(diarized, speakers);
+  for (Evidence& frame : verified.evidence) frame.shift = threshold - kThresholdLogOdds;
   std::map<std::string, std::string> names;
   for (const auto& [name, heard] : speakers) {
     if (speakers.size() > 1 && heard.log_odds > 0 && heard.meets(kToEnrolFrom)) names[name] = kTarget;

@@ -34,8 +34,8 @@ constexpr float kChange = 1.5F;
 
 Scores scores_in_doubt(const Evidence& frame) {
   const auto [result, rest] = frame.activity;
-  const float keep = result * (frame.log_odds[0] + kStreamPrior[0]);
-  const float swap = rest * (frame.log_odds[1] + kStreamPrior[1]);
+  const float keep = result * (frame.log_odds[0] - frame.shift + kStreamPrior[0]);
+  const float swap = rest * (frame.log_odds[1] - frame.shift + kStreamPrior[1]);
   const float one_person = (frame.talkers > 1 ? kOverlap : kLoneTalker) -
                            kUnlikeStreams * std::abs(frame.log_odds[0] - frame.log_odds[1]);
   const Scores scores{

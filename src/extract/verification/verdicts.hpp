@@ -24,7 +24,10 @@ struct Evidence {
 
   Kind kind = Kind::kFarFromSpeech;
   std::uint8_t talkers = 0;
-  float speaker_log_odds = 0;              ///< Of whoever diarization finds here, from all their speech.
+  float speaker_log_odds = 0;  ///< Of whoever diarization finds here, from all their speech.
+  /// How much more alike than usual all voices of the recording are to the enrolment, as when it shares their
+  /// channel. The streams must reach this much higher.
+  float shift = 0;
   std::array<float, kStreams> log_odds{};  ///< In doubt: of each stream, around this frame.
   std::array<float, kStreams> activity{};  ///< In doubt: whether each is heard in this frame, from 0 to 1.
 };
