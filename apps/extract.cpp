@@ -26,6 +26,14 @@ extract::TimeRange parse_range(const std::string& text) {
   return {parse_time(ends[0]), parse_time(ends[1])};
 }
 
+/// Each thread that works on an input keeps a heap of its own, so by default an input gets at most two.
+std::vector<PlannedFile> plan_extraction(BatchOptions& batch) {
+  std::vector<PlannedFile> plan = plan_batch(batch);
+  if (batch.threads == all_threads())
+    batch.threads = static_cast<int>(std::clamp<std::size_t>(2 * plan.size(), 1, batch.threads));
+  return plan;
+}
+
 struct EnrolmentFlags {
   std::vector<std::string> files;
   std::string range;
@@ -49,7 +57,7 @@ int extract_enrolled(BatchOptions& batch, EnrolmentFlags flags, const VoiceFlags
     throw UsageError("--enroll-range needs one file: one --enroll, or else one input");
   std::ranges::copy(flags.files, std::back_inserter(batch.other_inputs));
   batch.other_output = flags.profile;
-  const std::vector<PlannedFile> plan = plan_batch(batch);
+  const std::vector<PlannedFile> plan = plan_extraction(batch);
 
   std::vector<Audio> enrolments;
   std::string names;
@@ -115,7 +123,7 @@ int extract_everyone(BatchOptions& batch, const std::string& rttm, pipeline::Opt
   batch.text_extension = ".rttm";
   batch.writes_tracks = true;
   if (!rttm.empty()) batch.other_inputs.push_back(rttm);
-  const std::vector<PlannedFile> plan = plan_batch(batch);
+  const std::vector<PlannedFile> plan = plan_extraction(batch);
   const auto recordings =
       rttm.empty() ? std::map<std::string, Timeline>() : as_usage([&] { return read_rttm(rttm); });
   options.model = flags.model();

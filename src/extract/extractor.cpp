@@ -45,7 +45,7 @@ void write_target(AudioSource& mixture, const Timeline& timeline, const Voices& 
   const Voice::Impl& steering = voices.at(kTarget).impl();
   const int multiple = rate_multiple_for(steering.model.impl(), mixture.format().sample_rate_hz);
   const ClipLayout layout = std::ranges::max(clip_layout(steering.model.impl(), multiple),
-                                             Contest::layout(multiple), {}, &ClipLayout::before);
+                                             Contest::layout(multiple, 1), {}, &ClipLayout::before);
   const auto only_track = [&sink](std::size_t /*track*/, std::span<const float> samples) { sink(samples); };
   mixture.rewind();
   write_clips(mixture, {multiple, layout, 1, options.threads}, only_track, progress, [&](const Clip& clip) {

@@ -37,7 +37,7 @@ ClipLayout clip_layout(const Model::Impl& model, int rate_multiple) {
   const std::size_t reach = kFeatureReachSteps + reach_steps(model);
   const std::size_t margin = (reach / kRestSteps + 1) * kRestSteps * kStepSamples * rate_multiple;
   const bool spectral = model.shape.front_end == FrontEnd::kStft;
-  return {margin, margin * (spectral && rate_multiple <= 3 ? 8 : 3), margin};
+  return {margin, margin * (spectral && rate_multiple <= 3 ? 5 : 3), margin};
 }
 
 std::vector<float> padded_part(std::span<const float> samples, std::size_t first, std::size_t count) {

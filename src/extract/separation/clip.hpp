@@ -10,7 +10,7 @@ namespace earshot::extract {
 /// The STFT can work at any multiple of the network's rate, and so keeps the band above 8 kHz.
 int rate_multiple_for(const Model::Impl& model, int sample_rate_hz);
 
-/// Each holds about 60 MB, and an hour must stay under 300.
+/// Each holds about 60 MB, and more would wait for the one that reads and writes.
 inline constexpr int kMaxThreads = 3;
 
 /// How many steps of the features the passes look each way.

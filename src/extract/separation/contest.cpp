@@ -41,10 +41,10 @@ Matrix claims_on(const Timeline& timeline, const std::vector<std::string>& speak
 
 }  // namespace
 
-ClipLayout Contest::layout(int rate_multiple) {
+ClipLayout Contest::layout(int rate_multiple, std::size_t tracks) {
   const std::size_t step_samples = static_cast<std::size_t>(kStepSamples) * rate_multiple;
   const std::size_t margin = (kFeatureReachSteps + kContextSteps + kSeamSteps) * step_samples;
-  return {margin, margin * (rate_multiple <= 3 ? 12 : 4), margin};
+  return {margin, margin * std::clamp<std::size_t>(40 / (rate_multiple * (tracks + 1)), 2, 8), margin};
 }
 
 Contest::Contest(const Clip& clip, int rate_multiple, const TrackPlan& plan, bool fast)

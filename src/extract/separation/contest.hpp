@@ -10,7 +10,8 @@ namespace earshot::extract {
 /// Each speaker's claims on a clip, and what the extractor makes of the steps that several claim.
 class Contest {
  public:
-  static ClipLayout layout(int rate_multiple);
+  /// Clips wait their turn with all their tracks, so more tracks make shorter clips.
+  static ClipLayout layout(int rate_multiple, std::size_t tracks);
 
   Contest(const Clip& clip, int rate_multiple, const TrackPlan& plan, bool fast);
 

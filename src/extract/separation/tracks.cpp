@@ -13,8 +13,8 @@ void write_tracks(AudioSource& recording, const TrackPlan& plan, const TrackSink
   const Model model = plan.voices.empty() ? Model() : plan.voices.begin()->second.impl().model;
   const int multiple = rate_multiple_for(model.impl(), recording.format().checked().sample_rate_hz);
   recording.rewind();
-  write_clips(recording, {multiple, Contest::layout(multiple), plan.wanted, options.threads}, sink, progress,
-              [&](const Clip& clip) {
+  write_clips(recording, {multiple, Contest::layout(multiple, plan.wanted), plan.wanted, options.threads},
+              sink, progress, [&](const Clip& clip) {
                 const Contest contest(clip, multiple, plan, options.fast);
                 return apply_masks(clip, multiple, plan.wanted, [&](std::size_t speaker, Eigen::Index step) {
                   return contest.masks_at(static_cast<Eigen::Index>(speaker), step);
