@@ -48,6 +48,11 @@ void encode(const Matrix& matrix, std::string& bytes) {
 std::function<Matrix()> parse_tensor(const std::string& name, const Json& entry, std::string_view data,
                                      std::size_t& unclaimed_bytes) {
   const auto type = entry.at("dtype").get<std::string>();
+  for (const char* key : {"shape", "data_offsets"}) {
+    for (const Json& number : entry.at(key)) {
+      if (!number.is_number_unsigned()) fail("tensor ", name, " has a size that is no whole number");
+    }
+  }
   const auto shape = entry.at("shape").get<std::vector<std::uint32_t>>();
   const auto [begin, end] = entry.at("data_offsets").get<std::array<std::size_t, 2>>();
   if ((type != "F16" && type != "F32") || shape.empty() || shape.size() > 3)
