@@ -8,7 +8,7 @@ earshot_module(core SOURCES
   io/formats/containers.cpp io/formats/declared_length.cpp io/formats/lame_tag.cpp io/formats/metadata.cpp
   io/formats/ogg_pages.cpp io/formats/signatures.cpp io/formats/wav_header.cpp
   parallel/clips.cpp parallel/parallel.cpp
-  text/text.cpp text/text_file.cpp)
+  simd/kernels.cpp text/text.cpp text/text_file.cpp)
 if(EARSHOT_FFT STREQUAL "fftw")
   find_library(EARSHOT_FFTW_THREADS fftw3f_threads HINTS ${earshot_c_libraries_LIBRARY_DIRS} REQUIRED)
   target_link_libraries(earshot_core PRIVATE ${EARSHOT_FFTW_THREADS})

@@ -6,13 +6,13 @@ namespace earshot::nn {
 
 PackedLinear::PackedLinear(const Matrix& weight, const Matrix& bias, Factors factors, Isa isa)
     : isa_(isa),
-      in_bytes_(factors == Factors::kCoarse && multiplies_bytes(isa)),
+      in_bytes_(factors == Factors::kCoarse && isa != Isa::kBaseline),
       inputs_(in_range("a layer's number of inputs", weight.rows(), 1, kMaxInputs)),
       outputs_(weight.cols()),
       scales_(Eigen::ArrayXf::Zero((outputs_ + kGroup - 1) / kGroup * kGroup)),
       biases_(scales_),
-      offsets_(scales_.size()),
-      words_((in_bytes_ ? (inputs_ + 3) / 4 : (inputs_ + 1) / 2) * scales_.size()) {
+      words_((in_bytes_ ? (inputs_ + 3) / 4 : (inputs_ + 1) / 2) * scales_.size()),
+      offsets_(words_.size() / kRunWords + scales_.size()) {
   biases_.head(outputs_) = bias.row(0);
   run_kernel<ProductKernel>(Packing{tables(), weight.data()}, isa_);
   if (!scales_.allFinite()) fail("its weights are too large");

@@ -8,7 +8,7 @@ namespace earshot::nn {
 /// The whole numbers that a layer multiplies in.
 enum class Factors : std::uint8_t {
   kFine,    ///< 16 bits: twice as fast as floats, and finer than the half precision of the weights' file.
-  kCoarse,  ///< 8 bits, with an error of about 1%, on a CPU where that is twice as fast again.
+  kCoarse,  ///< 8 bits, on a CPU where that is faster again. The error is about 1%, and 2% with AVX2.
 };
 
 /// `input` · `weight` + `bias`. A call allocates nothing, and a row's result does not depend on the rows
@@ -43,8 +43,8 @@ class PackedLinear {
   Eigen::Index outputs_;
   Eigen::ArrayXf scales_;
   Eigen::ArrayXf biases_;
-  Eigen::ArrayXi offsets_;
   Eigen::ArrayXi words_;
+  Eigen::ArrayXi offsets_;
 };
 
 }  // namespace earshot::nn

@@ -17,7 +17,7 @@ struct Packed {
   std::ptrdiff_t outputs;
   bool in_bytes;          ///< A word holds four weights of consecutive inputs, and not two.
   std::int32_t* words;    ///< For each group of outputs and each word of inputs: each output's word.
-  std::int32_t* offsets;  ///< What each output's sum starts from.
+  std::int32_t* offsets;  ///< What each output's sum starts from; with AVX2, a row of those for each run.
   float* scales;
   const float* biases;
 };

@@ -6,6 +6,7 @@
 #include <immintrin.h>
 #endif
 
+#include "../support/isas.hpp"
 #include "core/dsp/fft.hpp"
 #include "diarize/cmm/cmm.hpp"
 #include "diarize/dictionary/dictionary.hpp"
@@ -27,7 +28,8 @@ void measure(benchmark::State& state, const char* unit, Index count, const std::
 Isa isa_of(const benchmark::State& state) { return static_cast<Isa>(state.range(0)); }
 
 void each_isa(benchmark::internal::Benchmark* benchmark) {
-  benchmark->DenseRange(0, static_cast<int>(best_isa()))->ArgName("isa");
+  for (const Isa isa : supported_isas()) benchmark->Arg(static_cast<int>(isa));
+  benchmark->ArgName("isa");
 }
 
 #ifdef __AVX512VNNI__
@@ -68,7 +70,7 @@ void product(benchmark::State& state, Index rows, Index inputs, Index outputs, n
 }
 BENCHMARK_CAPTURE(product, extractor, 48, 256, 512, nn::Factors::kCoarse)->Apply(each_isa);
 BENCHMARK_CAPTURE(product, denoiser, 24, 192, 192, nn::Factors::kCoarse)->Apply(each_isa);
-BENCHMARK_CAPTURE(product, refiner, 48, 48, 96, nn::Factors::kCoarse)->Apply(each_isa);
+BENCHMARK_CAPTURE(product, refiner, 48, 96, 192, nn::Factors::kCoarse)->Apply(each_isa);
 BENCHMARK_CAPTURE(product, encoder, 48, 192, 384, nn::Factors::kFine)->Apply(each_isa);
 
 diarize::Classes circle_of_eight() {

@@ -6,6 +6,7 @@
 #include "diarize/dictionary/scatter.hpp"
 #include "diarize/features/bin_analyzer.hpp"
 #include "diarize/noise/noise_whitener.hpp"
+#include "support/isas.hpp"
 #include "support/support.hpp"
 
 namespace earshot::diarize {
@@ -62,10 +63,10 @@ TEST_F(LiteralEquations, PresenceIsEquation13) {
   const Eigen::VectorXf start = literal;
   for (int iteration = 0; iteration < 3; ++iteration)
     literal = mean_posterior(q, literal, beta).colwise().sum().transpose().eval();
-  for (int isa = 0; isa <= static_cast<int>(best_isa()); ++isa) {
+  for (const Isa isa : supported_isas()) {
     Eigen::VectorXf fast = start;
-    fit_weights(q * beta, 3, fast, static_cast<Isa>(isa));
-    EXPECT_TRUE(fast.isApprox(literal, 1e-4F)) << isa;
+    fit_weights(q * beta, 3, fast, isa);
+    EXPECT_TRUE(fast.isApprox(literal, 1e-4F)) << static_cast<int>(isa);
   }
 }
 
@@ -129,8 +130,8 @@ TEST(BinAnalyzer, AShorterTransformGivesTheBinsOfTheStftThatItShares) {
 TEST(Whitening, IsATriangularProductWithEachInstructionSet) {
   const Whitening whitening{Matrix::Random(9, 37), Matrix::Random(9, 37)};
   const Features observed = Features::Random(6, 37);
-  for (int isa = 0; isa <= static_cast<int>(best_isa()); ++isa) {
-    const Observation white = whitening.apply(observed, static_cast<Isa>(isa));
+  for (const Isa isa : supported_isas()) {
+    const Observation white = whitening.apply(observed, isa);
     for (Eigen::Index bin = 0; bin < observed.cols(); ++bin) {
       const Eigen::MatrixXcf lower =
           Eigen::MatrixXcf::NullaryExpr(3, 3, [&](Eigen::Index row, Eigen::Index column) {
@@ -155,8 +156,7 @@ TEST(Dictionary, IsADensityOnTheSphereThatPeaksAtItsDirection) {
   const auto with = [&](Isa isa) {
     return WatsonTable(classes.distributions, isa).evaluate(classes.distributions[17].centroids);
   };
-  for (int index = 1; index <= static_cast<int>(best_isa()); ++index) {
-    const auto isa = static_cast<Isa>(index);
+  for (const Isa isa : supported_isas()) {
     EXPECT_LT((with(isa).array() / with(Isa::kBaseline).array() - 1).abs().maxCoeff(),
               multiplies_bytes(isa) ? 0.2 : 1e-3);
   }
@@ -211,14 +211,14 @@ TEST(NoiseWhitener, SpreadsANoiseFromOneDirectionEvenlyAndLeavesALouderSoundFrom
   EXPECT_NEAR(tracker.covariances().trace().mean(), 8, 1.5);
   Features direction = Features::Zero(8, kBins);
   direction.topRows(4).setConstant(0.5F);
-  for (int isa = 0; isa <= static_cast<int>(best_isa()); ++isa) {
+  for (const Isa isa : supported_isas()) {
     const auto match_at = [&](float amplitude) {
       Observation frame = frame_at(amplitude);
-      whitener.apply(frame, static_cast<Isa>(isa));
+      whitener.apply(frame, isa);
       return Projection(direction, frame.features).power().mean();
     };
-    EXPECT_NEAR(match_at(1), 0.25, 0.1) << isa;
-    EXPECT_GT(match_at(10), 0.85) << isa;
+    EXPECT_NEAR(match_at(1), 0.25, 0.1) << static_cast<int>(isa);
+    EXPECT_GT(match_at(10), 0.85) << static_cast<int>(isa);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #include <cstddef>
@@ -18,7 +20,7 @@ namespace {  // NOLINT(google-build-namespaces)
 using Index = std::ptrdiff_t;
 
 constexpr Isa kIsa = Isa::EARSHOT_ISA;
-constexpr int kLanes = 4 << static_cast<int>(kIsa);
+constexpr int kLanes = EARSHOT_VECTOR_BITS / 32;
 
 using Floats [[gnu::vector_size(4 * kLanes)]] = float;
 using Ints [[gnu::vector_size(4 * kLanes)]] = std::int32_t;
@@ -87,6 +89,8 @@ inline Floats add_square(Floats sums, Floats values) {
   return _mm256_fmadd_ps(values, values, sums);
 #elif defined(__FMA__)
   return _mm_fmadd_ps(values, values, sums);
+#elif defined(__aarch64__)
+  return vfmaq_f32(sums, values, values);
 #else
   return sums + values * values;
 #endif
@@ -110,72 +114,6 @@ Floats combine_each(Floats* vectors, Combine combine) {
 
 inline Floats sum_each(Floats* vectors) {
   return combine_each(vectors, [](Floats left, Floats right) { return left + right; });
-}
-
-// Each lane of a factor is a word of `kInWord` whole numbers. `multiply_add` adds their products to that lane
-// of `sums`.
-
-// NOLINTBEGIN(portability-simd-intrinsics): no portable expression compiles to these
-
-struct Halves {
-  static constexpr int kInWord = 2;
-  static constexpr int kOffset = 0;
-
-  /// The low bits of each lane, side by side.
-  static auto narrowed(Ints values) {
-#if EARSHOT_VECTOR_BITS == 512
-    return _mm512_cvtepi32_epi16(__m512i(values));
-#else
-    using Shorts [[gnu::vector_size(2 * kLanes)]] = std::int16_t;
-    return __builtin_convertvector(values, Shorts);
-#endif
-  }
-
-  static Ints multiply_add(Ints sums, Ints left, Ints right) {
-#if EARSHOT_VECTOR_BITS == 512
-    return Ints(_mm512_dpwssd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
-#elif EARSHOT_VECTOR_BITS == 256
-    return sums + Ints(_mm256_madd_epi16(__m256i(left), __m256i(right)));
-#elif defined(__x86_64__)
-    return sums + Ints(_mm_madd_epi16(__m128i(left), __m128i(right)));
-#else
-    return sums + (left << 16 >> 16) * (right << 16 >> 16) + (left >> 16) * (right >> 16);
-#endif
-  }
-};
-
-#if EARSHOT_VECTOR_BITS == 512
-struct Bytes {
-  static constexpr int kInWord = 4;
-  static constexpr int kOffset = kByteOffset;  ///< Of the left factors.
-
-  static auto narrowed(Ints values) { return _mm512_cvtepi32_epi8(__m512i(values)); }
-
-  static Ints multiply_add(Ints sums, Ints left, Ints right) {
-    return Ints(_mm512_dpbusd_epi32(__m512i(sums), __m512i(left), __m512i(right)));
-  }
-};
-#else
-using Bytes = Halves;
-#endif
-
-// NOLINTEND(portability-simd-intrinsics)
-
-/// Words of the rounded `part(0)`, `part(1)` and so on.
-template <class Factors, class Part>
-[[gnu::always_inline]] inline Ints to_words(Part part) {
-  constexpr int kBits = 32 / Factors::kInWord;
-  Ints words{};
-#pragma GCC unroll 4
-  for (int index = 0; index < Factors::kInWord; ++index)
-    words |= (rounded(part(index)) & ((1 << kBits) - 1)) << (kBits * index);
-  return words;
-}
-
-/// Takes the share of the left factors' offset out of sums of products with `right`.
-template <class Factors>
-Ints less_offset(Ints sums, Ints right) {
-  return sums - Factors::kOffset * Factors::multiply_add(Ints{}, Ints{} + 0x01010101, right);
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ WatsonTable::WatsonTable(const std::vector<Watson>& classes, Isa isa)
     const int bits = layout.in_bytes ? 8 : 16;
     for (Eigen::Index part = 0; part < 2 * microphones; ++part) {
       put(watson.centroids.row(part % 2 * microphones + part / 2) * layout.unit(),
-          layout.in_bytes ? kByteOffset : 0, bits, part * bits, rows);
+          layout.in_bytes ? byte_offset(isa) : 0, bits, part * bits, rows);
     }
     put(watson.concentrations * kConcentrationScale, 0, 16, 32 * words, rows);
     put(log_normalisers * kConcentrationScale, 0, 16, 32 * words + 16, rows);

@@ -18,7 +18,7 @@ struct Watson {
 /// The logarithm of the complex Watson density's ratio to the uniform one is κ |aᴴz|² less this.
 double watson_log_normaliser(int microphones, double concentration);
 
-/// With more, a likelihood could overflow, and a talker could not move at all.
+/// The greatest concentration κ. With more, a likelihood could overflow, and a talker could not move at all.
 constexpr float max_concentration(Eigen::Index microphones) {
   return static_cast<float>(3 * microphones + 20);
 }

@@ -1,7 +1,9 @@
 #include "diarize/dictionary/watson_kernel.hpp"
 
+#include <type_traits>
+
+#include "core/simd/dot_products.hpp"
 #include "core/simd/fast_math.hpp"
-#include "core/simd/lanes.hpp"
 #include "earshot/diarize/array.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array's members are inline functions
@@ -10,6 +12,7 @@ namespace earshot::diarize {
 namespace {
 
 constexpr WatsonLayout kLayout{multiplies_bytes(kIsa)};
+using Factors = std::conditional_t<kLayout.in_bytes, Int8, Int16>;
 
 /// A vector of bins of z, as the words whose products with a centroid's sum to one part of aᴴz.
 struct Observed {
@@ -18,21 +21,21 @@ struct Observed {
 
   void set(Index word, Ints to) {
     words[word] = to;
-    start = less_offset<Bytes>(word == 0 ? Ints{} : start, to);
+    start = less_offset<Factors>(word == 0 ? Ints{} : start, to);
   }
 };
 
 void observe(const WatsonFrame& frame, Index first, Observed& for_real, Observed& for_imaginary) {
   for (Index word = 0; word < kLayout.words(frame.microphones); ++word) {
     const auto part = [&](Index index) {
-      const Index microphone = (word * Bytes::kInWord + index) / 2;
+      const Index microphone = (word * Factors::kInWord + index) / 2;
       if (microphone >= frame.microphones) return Floats{};
       return load(frame.features + (index % 2 * frame.microphones + microphone) * frame.bins + first,
                   frame.bins - first) *
              kLayout.unit();
     };
-    for_real.set(word, to_words<Bytes>(part));
-    for_imaginary.set(word, to_words<Bytes>([&](Index index) {
+    for_real.set(word, to_words<Factors>(part));
+    for_imaginary.set(word, to_words<Factors>([&](Index index) {
                         return index % 2 == 0 ? part(index + 1) : -part(index - 1);
                       }));
   }
@@ -53,8 +56,8 @@ template <class Count>
 #pragma GCC unroll 8
     for (Index word = 0; word < count; ++word) {
       const auto centroid = load<Ints>(entry + word * kGroup);
-      real = Bytes::multiply_add(real, centroid, for_real.words[word]);
-      imaginary = Bytes::multiply_add(imaginary, centroid, for_imaginary.words[word]);
+      real = Factors::multiply_add(real, centroid, for_real.words[word]);
+      imaginary = Factors::multiply_add(imaginary, centroid, for_imaginary.words[word]);
     }
     const Floats match = to_floats(real) * to_floats(real) + to_floats(imaginary) * to_floats(imaginary);
     const auto shape = load<Ints>(entry + count * kGroup);
