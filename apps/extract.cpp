@@ -91,7 +91,7 @@ Timeline timeline_for(const Job& job, const std::map<std::string, Timeline>& rec
 void extract_given(Job& job, MergedSource& reader, const Timeline& timeline, const pipeline::Options& options,
                    const std::string& audio_extension) {
   const extract::Voices voices = extract::estimate_voices(
-      reader, timeline, options.model.value_or(extract::Model()), stage(job.progress, 0, 0.1), job.threads);
+      reader, timeline, {options.model.value_or(extract::Model()), job.threads}, stage(job.progress, 0, 0.1));
   Timeline named = timeline;
   const auto names = extract::name_speakers(timeline, voices, options.known);
   rename_speakers(named, names);

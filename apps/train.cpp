@@ -26,6 +26,7 @@ void add_run_flags(CLI::App& command, train::RunOptions& run) {
   command.add_option("--report-minutes", run.report_minutes, "How often to validate and save");
   command.add_option("--learning-rate", run.learning_rate, "Held for half of the run, then falling to zero");
   command.add_option("--passes", run.passes, "Batches in a step; they run on separate threads");
+  command.add_option("--replay", run.replay, "Batches to keep, and to take again while no new one is ready");
   command.add_option("--crop", run.crop_s, "Seconds of audio in an example");
   command.add_option("--validation-cases", run.validation_cases, "Examples of unseen speakers in a report");
   command.add_option("--seed", run.seed, "Use a new one when going on from a model, to get new examples");
@@ -113,7 +114,7 @@ int run_training(CLI::App& app, int argc, char** argv) {
   activity.add_option("--channels", activity_shape.channels, "The width of the blocks");
   activity.add_option("--stacks", activity_shape.stacks, "Stacks of five blocks");
 
-  enhance::DenoiserShape denoiser_shape{.ahead_blocks = 6, .refiner_blocks = 4};
+  enhance::DenoiserShape denoiser_shape{.blocks = 6, .ahead_blocks = 8, .refiner_blocks = 8};
   train::DenoiserOptions denoiser_options;
   add_denoiser_flags(denoiser, denoiser_shape, denoiser_options);
 
@@ -129,6 +130,9 @@ int run_training(CLI::App& app, int argc, char** argv) {
   extract::RefinerShape refiner_shape;
   refiner.add_option("--channels", refiner_shape.channels, "The width of the blocks");
   refiner.add_option("--blocks", refiner_shape.blocks, "The number of blocks");
+  refiner.add_option("--full-band-stages", refiner_shape.full_band_stages,
+                     "Stages between the blocks that hear whole frames");
+  refiner.add_option("--full-band-channels", refiner_shape.full_band_channels, "The width of those");
 
   extract::ExtractorShape& shape = extractor_options.shape;
   std::string front_end = "stft";

@@ -25,7 +25,7 @@ earshot_test(enhance-tests FOLDERS enhance LIBRARIES earshot::enhance)
 if(EARSHOT_SANITIZE)
   target_compile_definitions(enhance-tests PRIVATE EARSHOT_SANITIZED)
 endif()
-earshot_test(diarize-tests FOLDERS diarize pipeline LIBRARIES earshot::pipeline earshot::nn)
+earshot_test(diarize-tests FOLDERS diarize pipeline LIBRARIES earshot::pipeline earshot::enhance earshot::nn)
 earshot_test(speaker-tests FOLDERS speaker LIBRARIES earshot::speaker earshot::nn)
 earshot_test(extract-tests FOLDERS extract LIBRARIES earshot::extract earshot::nn)
 

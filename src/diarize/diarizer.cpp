@@ -5,18 +5,18 @@
 #include "core/check.hpp"
 #include "core/parallel/denormals.hpp"
 #include "core/parallel/stages.hpp"
-#include "diarize/cmm/roster.hpp"
 #include "diarize/cmm/sources.hpp"
+#include "diarize/cmm/turn_tracker.hpp"
 #include "diarize/dictionary/geometry_fit.hpp"
 #include "diarize/features/frame_sample.hpp"
 #include "diarize/features/live_channels.hpp"
-#include "diarize/features/observer.hpp"
+#include "diarize/features/observation_model.hpp"
 #include "diarize/noise/lookahead_whitener.hpp"
 
 namespace earshot::diarize {
 namespace {
 
-/// Of eq. 14. The seats are a close start, and more iterations gain nothing.
+/// Iterations of batch EM (Ito et al., eq. 14). The seats are a close start, so more gain nothing.
 constexpr int kBatchIterations = 2;
 
 /// With many microphones, frames that do not overlap tell the first pass enough.
@@ -38,21 +38,23 @@ Dictionary without_dead_microphones(const Dictionary& dictionary, AudioSource& r
 }
 
 /// The first pass: where people sit. Returns a sample of the frames.
-FrameSample find_seats(AudioSource& recording, const Dictionary& dictionary, const Observer& observer,
-                       Sources& sources, int threads, const Progress& progress) {
+FrameSample find_seats(AudioSource& recording, const Dictionary& dictionary,
+                       const ObservationModel& observation_model, Sources& sources, int threads,
+                       const Progress& progress) {
   const auto lambda_of = [&](const Observation& frame) {
-    return frame_directions(observer.likelihoods(frame.features), dictionary.impl().directions.value());
+    return frame_directions(observation_model.likelihoods(frame.features),
+                            dictionary.impl().directions.value());
   };
   const bool needs_lambdas = sources.looks_for_seats();
   FrameSample sample;
   const int rate_hz = recording.format().sample_rate_hz;
   const int stride = learning_stride(dictionary);
-  LookaheadWhitener whitener(observer.microphones(), observer.bins(), hop_s_for(rate_hz),
-                             observer.tolerance(), stride);
+  LookaheadWhitener whitener(observation_model.microphones(), observation_model.bins(), hop_s_for(rate_hz),
+                             observation_model.tolerance(), stride);
   read_frames(recording, LookaheadWhitener::framing(stft_for(rate_hz)), threads, progress,
               [&](const Frames& frames) -> HandOn {
                 std::vector<Observation> observed =
-                    whitener.exchange(frames, observer.observe(frames, stride));
+                    whitener.exchange(frames, observation_model.observe(frames, stride));
                 std::vector<Directions::ByAzimuth> lambdas;
                 if (needs_lambdas) std::ranges::transform(observed, std::back_inserter(lambdas), lambda_of);
                 return [&, observed = std::move(observed), lambdas = std::move(lambdas)] {
@@ -65,8 +67,8 @@ FrameSample find_seats(AudioSource& recording, const Dictionary& dictionary, con
 }
 
 /// One iteration of batch EM on the model's direction probabilities.
-void learn_directions(Cmm& cmm, const Observer& observer, const std::vector<Observation>& frames,
-                      int threads) {
+void learn_directions(Cmm& cmm, const ObservationModel& observation_model,
+                      const std::vector<Observation>& frames, int threads) {
   constexpr Eigen::Index kTogether = 2L * kFramesTogether;
   const Eigen::MatrixXf zero = 0 * cmm.direction_probabilities();
   Eigen::MatrixXf sums = zero;
@@ -76,7 +78,7 @@ void learn_directions(Cmm& cmm, const Observer& observer, const std::vector<Obse
     counting.add([&, first, model = cmm]() mutable -> HandOn {
       Eigen::MatrixXf counts = zero;
       for (Eigen::Index frame = first; frame < std::min(first + kTogether, count); ++frame) {
-        const Likelihoods likelihoods = observer.likelihoods(frames[frame].features);
+        const Likelihoods likelihoods = observation_model.likelihoods(frames[frame].features);
         model.presence(likelihoods);
         model.keep_leader();
         counts += model.counts(likelihoods);
@@ -88,44 +90,45 @@ void learn_directions(Cmm& cmm, const Observer& observer, const std::vector<Obse
   cmm.maximise(sums);
 }
 
-bool fits_geometry(const Observer& observer, const std::vector<Observation>& frames) {
+bool fits_geometry(const ObservationModel& observation_model, const std::vector<Observation>& frames) {
   GeometryFit fit;
   for (std::size_t frame = 0; frame < frames.size(); frame += GeometryFit::kStride)
-    fit.add(frames[frame], observer.likelihoods(frames[frame].features));
+    fit.add(frames[frame], observation_model.likelihoods(frames[frame].features));
   return fit.fits();
 }
 
 /// What the second pass finds in one frame.
-struct Verdict {
+struct FrameResult {
   Eigen::VectorXf presence;
   Eigen::MatrixXf masks;
 };
 
-/// An observer, and the noise that it has heard in one pass.
-struct Listener {
-  const Observer& observer;
+/// An observation model, behind a whitener that tracks the noise through one pass.
+struct FrontEnd {
+  const ObservationModel& observation_model;
   LookaheadWhitener whitener;
 
-  Listener(const Observer& used, double hop_s)
-      : observer(used), whitener(used.microphones(), used.bins(), hop_s, used.tolerance()) {}
-  std::vector<Observation> hear(const Frames& frames) {
-    return whitener.exchange(frames, observer.observe(frames));
+  FrontEnd(const ObservationModel& used, double hop_s)
+      : observation_model(used), whitener(used.microphones(), used.bins(), hop_s, used.tolerance()) {}
+  std::vector<Observation> observe(const Frames& frames) {
+    return whitener.exchange(frames, observation_model.observe(frames));
   }
 };
 
-/// The masks need a listener to every bin.
-std::vector<Verdict> judge(const Frames& frames, Sources sources, Listener& listener,
-                           std::optional<Listener>& every_bin) {
-  const std::vector<Observation> in_full = every_bin ? every_bin->hear(frames) : std::vector<Observation>();
-  std::vector<Verdict> verdicts;
-  for (const Observation& frame : listener.hear(frames)) {
-    Verdict verdict{sources.presence(listener.observer.likelihoods(frame.features))};
+/// The masks need a front end of their own, which has every bin.
+std::vector<FrameResult> analyse(const Frames& frames, Sources sources, FrontEnd& front_end,
+                                 std::optional<FrontEnd>& every_bin) {
+  const std::vector<Observation> in_full =
+      every_bin ? every_bin->observe(frames) : std::vector<Observation>();
+  std::vector<FrameResult> results;
+  for (const Observation& frame : front_end.observe(frames)) {
+    FrameResult result{sources.presence(front_end.observation_model.likelihoods(frame.features))};
     if (every_bin)
-      verdict.masks =
-          sources.cmm()->masks(every_bin->observer.likelihoods(in_full[verdicts.size()].features));
-    verdicts.push_back(std::move(verdict));
+      result.masks =
+          sources.cmm()->masks(every_bin->observation_model.likelihoods(in_full[results.size()].features));
+    results.push_back(std::move(result));
   }
-  return verdicts;
+  return results;
 }
 
 }  // namespace
@@ -140,33 +143,34 @@ Diarization diarize(AudioSource& recording, const Dictionary& dictionary, const 
   const Dictionary used = without_dead_microphones(dictionary, recording);
   const double hop_s = hop_s_for(format.sample_rate_hz);
   Sources sources(used.impl(), options, learning_stride(used) * hop_s);
-  const std::shared_ptr<const Observer> observer = Observer::shared(format, used.impl());
+  const std::shared_ptr<const ObservationModel> observation_model =
+      ObservationModel::shared(format, used.impl());
   const FrameSample sample =
-      find_seats(recording, used, *observer, sources, options.threads, stage(progress, 0, 0.5));
+      find_seats(recording, used, *observation_model, sources, options.threads, stage(progress, 0, 0.5));
   for (int iteration = 0; iteration < kBatchIterations && sources.cmm() != nullptr; ++iteration)
-    learn_directions(*sources.cmm(), *observer, sample.frames(), options.threads);
+    learn_directions(*sources.cmm(), *observation_model, sample.frames(), options.threads);
 
-  Listener listener(*observer, hop_s);
-  std::optional<Observer> of_every_bin;
-  std::optional<Listener> every_bin;
+  FrontEnd front_end(*observation_model, hop_s);
+  std::optional<ObservationModel> of_every_bin;
+  std::optional<FrontEnd> every_bin;
   if (on_masks)
     every_bin.emplace(of_every_bin.emplace(format.sample_rate_hz, used.impl(), Bins::all(shape)), hop_s);
-  Roster roster(format.sample_rate_hz, sources.first_names(), options.ring_out_s);
+  TurnTracker turn_tracker(format.sample_rate_hz, sources.first_names(), options.ring_out_s);
   Timeline turns;
   const std::int64_t length =
       read_frames(recording, LookaheadWhitener::framing(shape), options.threads, stage(progress, 0.5, 1),
                   [&](const Frames& frames) -> HandOn {
-                    return [&, verdicts = judge(frames, sources, listener, every_bin)] {
-                      for (const Verdict& verdict : verdicts) {
-                        roster.push(verdict.presence, turns);
-                        if (on_masks) on_masks({shape, as_span(verdict.masks)});
+                    return [&, results = analyse(frames, sources, front_end, every_bin)] {
+                      for (const FrameResult& result : results) {
+                        turn_tracker.push(result.presence, turns);
+                        if (on_masks) on_masks({shape, as_span(result.masks)});
                       }
                     };
                   });
-  roster.finish(length, turns);
+  turn_tracker.finish(length, turns);
   std::ranges::stable_sort(turns, {}, &Turn::start_s);
-  return {std::move(turns), roster.speakers(sources.azimuths_deg()),
-          !used.array() || fits_geometry(*observer, sample.frames())};
+  return {std::move(turns), turn_tracker.speakers(sources.azimuths_deg()),
+          !used.array() || fits_geometry(*observation_model, sample.frames())};
 }
 
 Diarization diarize(const Audio& recording, const Dictionary& dictionary, const Options& options) {

@@ -1,10 +1,10 @@
 #include "core/check.hpp"
 #include "core/dsp/channels.hpp"
 #include "core/parallel/denormals.hpp"
-#include "diarize/cmm/roster.hpp"
 #include "diarize/cmm/sources.hpp"
+#include "diarize/cmm/turn_tracker.hpp"
 #include "diarize/dictionary/geometry_fit.hpp"
-#include "diarize/features/observer.hpp"
+#include "diarize/features/observation_model.hpp"
 #include "diarize/noise/noise_whitener.hpp"
 #include "earshot/diarize/diarizer.hpp"
 
@@ -17,11 +17,12 @@ class OnlineDiarizer::Impl {
         shape_(stft_for(format.sample_rate_hz)),
         channels_(format.channels),
         hop_s_(hop_s_for(format.sample_rate_hz)),
-        observer_(Observer::shared(format, dictionary.impl())),
-        noise_(observer_->microphones(), observer_->bins(), hop_s_),
-        whitener_(observer_->microphones(), observer_->bins(), observer_->tolerance()),
+        observation_model_(ObservationModel::shared(format, dictionary.impl())),
+        noise_(observation_model_->microphones(), observation_model_->bins(), hop_s_),
+        whitener_(observation_model_->microphones(), observation_model_->bins(),
+                  observation_model_->tolerance()),
         sources_(dictionary.impl(), options, hop_s_),
-        roster_(format.sample_rate_hz, sources_.first_names(), options.ring_out_s),
+        turn_tracker_(format.sample_rate_hz, sources_.first_names(), options.ring_out_s),
         waiting_(shape_.delay() * channels_) {}
 
   Timeline push(std::span<const float> interleaved) {
@@ -33,11 +34,13 @@ class OnlineDiarizer::Impl {
 
   Timeline finish() {
     Timeline turns = take(std::vector<float>((shape_.size - 1) * channels_));
-    roster_.finish(frames_, turns);
+    turn_tracker_.finish(frames_, turns);
     return turns;
   }
 
-  [[nodiscard]] std::vector<Speaker> speakers() const { return roster_.speakers(sources_.azimuths_deg()); }
+  [[nodiscard]] std::vector<Speaker> speakers() const {
+    return turn_tracker_.speakers(sources_.azimuths_deg());
+  }
   [[nodiscard]] bool fits_geometry() const { return fit_.fits(); }
 
  private:
@@ -54,7 +57,7 @@ class OnlineDiarizer::Impl {
       append_to(waiting_)(samples.first(count));
       samples = samples.subspan(count);
       if (waiting_.size() < shape_.size * channels_) break;
-      process(observer_->observe({waiting_, shape_, channels_}).front(), turns);
+      process(observation_model_->observe({waiting_, shape_, channels_}).front(), turns);
       waiting_.erase(waiting_.begin(),
                      waiting_.begin() + static_cast<std::ptrdiff_t>(shape_.hop * channels_));
     }
@@ -65,12 +68,12 @@ class OnlineDiarizer::Impl {
     noise_.add(frame);
     if (observed_ < kFollowEvery || observed_ % kFollowEvery == 0) whitener_.follow(noise_);
     whitener_.apply(frame);
-    const Likelihoods likelihoods = observer_->likelihoods(frame.features);
+    const Likelihoods likelihoods = observation_model_->likelihoods(frame.features);
     if (observed_++ % GeometryFit::kStride == 0 && dictionary_.array()) fit_.add(frame, likelihoods);
     if (sources_.looks_for_seats())
       sources_.watch(frame_directions(likelihoods, dictionary_.impl().directions.value()));
     sources_.seat_newcomer();
-    roster_.push(sources_.presence(likelihoods), turns);
+    turn_tracker_.push(sources_.presence(likelihoods), turns);
     if (Cmm* cmm = sources_.cmm()) {
       cmm->keep_leader();
       cmm->adapt(likelihoods, static_cast<float>(hop_s_ / kMemoryS));
@@ -81,12 +84,12 @@ class OnlineDiarizer::Impl {
   StftShape shape_;
   std::size_t channels_;
   double hop_s_;
-  std::shared_ptr<const Observer> observer_;
+  std::shared_ptr<const ObservationModel> observation_model_;
   NoiseTracker noise_;
   NoiseWhitener whitener_;
   GeometryFit fit_;
   Sources sources_;
-  Roster roster_;
+  TurnTracker turn_tracker_;
   std::vector<float> waiting_;  ///< The start of the next frame.
   std::int64_t frames_ = 0;
   std::int64_t observed_ = 0;

@@ -11,7 +11,8 @@ namespace {
 /// The band that is compared: above rumble and hum, and there at any sample rate.
 constexpr double kLowestHz = 200;
 constexpr double kHighestHz = 4000;
-/// Both are seconds of speech. The second counts as unalike, so that a moment of noise links nothing.
+/// Both are seconds of speech: the memory of the comparison, and a prior for unlinked channels, so that a
+/// moment of noise links nothing.
 constexpr float kMemoryS = 2;
 constexpr float kPriorS = 0.02F;
 /// The likeness of one sound at levels 13.5 dB apart, and 15 dB apart. That of a spaced pair is about 0.8.

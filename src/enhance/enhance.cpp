@@ -25,7 +25,7 @@ constexpr std::size_t kMaxSharedBatchBytes = 3'000'000;
 
 std::size_t hops_in_batch(const Stages& stages, const AudioSource& source) {
   if (source.is_live()) return 1;
-  constexpr std::size_t kRun = NeuralGuide::kFramesTogether;
+  constexpr std::size_t kRun = NeuralEstimator::kFramesTogether;
   const auto hops_in = [&](std::size_t samples) {
     return std::max<std::size_t>(samples / stages.hop_samples(), 1);
   };
@@ -61,7 +61,7 @@ void enhance(AudioSource& noisy, const AudioSink& sink, const Options& options, 
     batch.hops = std::min((length + delay - start + hop - 1) / hop, max_hops);
     work.add([&, index]() -> HandOn {
       turnstiles[0].pass(index, [&] { stages.analyze(batch); });
-      turnstiles[1].pass(index, [&] { stages.guide(batch); });
+      turnstiles[1].pass(index, [&] { stages.estimate(batch); });
       turnstiles[2].pass(index, [&] { stages.synthesize(batch); });
       return [&] { aligned(std::span(batch.samples).first(batch.hops * hop)); };
     });

@@ -23,7 +23,7 @@ class Enhancer::Impl {
       : stages(format, causal(options)),
         channels_(format.channels),
         hop_(stages.hop_samples()),
-        batch_(stages.make_batch(stages.is_neural() ? NeuralGuide::kFramesTogether : 1)),
+        batch_(stages.make_batch(stages.is_neural() ? NeuralEstimator::kFramesTogether : 1)),
         ready_(hop_ + batch_.samples.size()) {}
 
   void process(std::span<const float> input, std::span<float> output, const SpeechSink& on_speech) {
@@ -62,7 +62,7 @@ class Enhancer::Impl {
   void run(std::size_t hops, const SpeechSink& on_speech) {
     batch_.hops = hops;
     stages.analyze(batch_);
-    stages.guide(batch_);
+    stages.estimate(batch_);
     stages.synthesize(batch_);
     std::copy_n(batch_.samples.data(), hops * hop_, &ready_[hop_]);
     for (std::size_t hop = 0; on_speech && hop < hops; ++hop) on_speech(batch_.speech_probability(hop));

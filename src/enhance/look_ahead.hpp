@@ -1,7 +1,7 @@
 #pragma once
 
-#include "enhance/guide_frame.hpp"
 #include "enhance/model.hpp"
+#include "enhance/network_frame.hpp"
 
 namespace earshot::enhance {
 
@@ -17,12 +17,12 @@ class LookAhead {
 
   /// Takes the next frames and the causal network's steps for them. Puts the corrected frames of
   /// `delay_hops()` earlier in their place; where that is before the start, a frame stays.
-  void run(std::span<GuideFrame> frames, const Matrix& steps);
+  void run(std::span<NetworkFrame> frames, const Matrix& steps);
 
  private:
   const Model::Impl::Ahead* network_;
   bool finds_dryness_;
-  std::vector<GuideFrame> past_;
+  std::vector<NetworkFrame> past_;
   Matrix past_steps_;
 };
 

@@ -24,17 +24,6 @@ inline void write_patches(const Bands::Values& levels, const Bands::Values& snrs
   }
 }
 
-/// The same values, in rows of another length.
-inline Matrix reshaped(Matrix values, Eigen::Index columns) {
-  values.resize(values.size() / columns, columns);
-  return values;
-}
-/// The same for each example of a batch in training.
-template <class Batch>
-Batch reshaped(const Batch& values, Eigen::Index columns) {
-  return values.reshape({values.size(0), -1, columns});
-}
-
 /// Corrects a `DenoiserNetwork` by the frames on both sides, with dilated convolutions over its steps. Then a
 /// refiner, whose weights all patches share, corrects the fine bands again and turns their phase. Untrained,
 /// it changes nothing.
@@ -49,7 +38,7 @@ class LookAheadNetwork {
   struct Output {
     Tensor log_snr;
     Tensor steps;
-    std::optional<Tensor> turns;  ///< Of the fine bands, in radians, if there is a refiner.
+    std::optional<Tensor> phase_shifts;  ///< Of the fine bands, in radians, if there is a refiner.
   };
 
   LookAheadNetwork(typename Backend::Parameters& parameters, const DenoiserShape& shape)
@@ -105,15 +94,15 @@ class LookAheadNetwork {
     [[nodiscard]] int reach() const { return (reach_rows_ + kPatches - 1) / kPatches; }
 
     void refine(const Tensor& patches, Output& output) const {
-      const Tensor fine = reshaped(Backend::channels(output.log_snr, 0, Bands::kFine), kPatchBands);
+      const Tensor fine = Backend::reshape(Backend::channels(output.log_snr, 0, Bands::kFine), kPatchBands);
       Tensor hidden = log_snrs_.added_to(
-          patches_.added_to(reshaped(context_(output.steps), kRefinerChannels), patches), fine);
+          patches_.added_to(Backend::reshape(context_(output.steps), kRefinerChannels), patches), fine);
       for (const auto& block : blocks_) hidden = block(std::move(hidden));
       hidden = Backend::normalize(std::move(hidden));
       output.log_snr =
-          Backend::join(reshaped(correction_.added_to(fine, hidden), Bands::kFine),
+          Backend::join(Backend::reshape(correction_.added_to(fine, hidden), Bands::kFine),
                         Backend::channels(output.log_snr, Bands::kFine, Bands::kCount - Bands::kFine));
-      output.turns = reshaped(turn_(hidden), Bands::kFine);
+      output.phase_shifts = Backend::reshape(turn_(hidden), Bands::kFine);
     }
 
    private:

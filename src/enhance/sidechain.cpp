@@ -16,8 +16,8 @@ std::optional<PitchTracker> tracker_for(AudioFormat format, StftShape shape, con
   return PitchTracker(format, hop_ms * std::max(std::round(kPitchHopMs / hop_ms), 1.0));
 }
 
-std::optional<NeuralGuide> guide_for(AudioFormat format, StftShape shape, const Options& options) {
-  if (options.method == Method::kNeural) return NeuralGuide(format, shape, options);
+std::optional<NeuralEstimator> estimator_for(AudioFormat format, StftShape shape, const Options& options) {
+  if (options.method == Method::kNeural) return NeuralEstimator(format, shape, options);
   if (options.model) fail("only the neural method takes a model");
   return {};
 }
@@ -32,49 +32,49 @@ Sidechain::Sidechain(AudioFormat format, std::optional<int> channel, StftShape s
       phase_blind_(options.phase_blind),
       pitch_tracker_(tracker_for(own_format_, shape, options)),
       own_hop_(channel ? shape.hop : 0),
-      guide_(guide_for(own_format_, shape, options)),
+      estimator_(estimator_for(own_format_, shape, options)),
       suppressor_(own_format_, shape) {}
 
-Cues Sidechain::make_cues(std::size_t max_hops) const {
+HopEstimates Sidechain::make_estimates(std::size_t max_hops) const {
   return {.pitches = std::vector<Pitch>(pitch_tracker_ ? max_hops : 0),
-          .guides = std::vector<GuideFrame>(guide_ ? max_hops : 0)};
+          .frames = std::vector<NetworkFrame>(estimator_ ? max_hops : 0)};
 }
 
-void Sidechain::describe(Spectrum spectrum, Cues& cues, std::size_t hop) {
-  if (guide_) guide_->describe(own_part(spectrum), cues.guides[hop]);
+void Sidechain::describe(Spectrum spectrum, HopEstimates& estimates, std::size_t hop) {
+  if (estimator_) estimator_->describe(own_part(spectrum), estimates.frames[hop]);
 }
 
-void Sidechain::guide(std::span<const float> interleaved, Cues& cues) {
+void Sidechain::estimate(std::span<const float> interleaved, HopEstimates& estimates) {
   const std::size_t hop_samples = shape_.hop * stream_channels_;
   const std::size_t hops = interleaved.size() / hop_samples;
-  if (guide_) guide_->run(std::span(cues.guides).first(hops));
+  if (estimator_) estimator_->run(std::span(estimates.frames).first(hops));
   for (std::size_t hop = 0; pitch_tracker_ && hop < hops; ++hop) {
     pitch_tracker_->push(own_part(interleaved.subspan(hop * hop_samples, hop_samples)));
-    cues.pitches[hop] = pitch_tracker_->pitch();
+    estimates.pitches[hop] = pitch_tracker_->pitch();
   }
 }
 
-void Sidechain::find_gains(Spectrum spectrum, const Cues& cues, std::size_t hop,
+void Sidechain::find_gains(Spectrum spectrum, const HopEstimates& estimates, std::size_t hop,
                            Eigen::Ref<Eigen::ArrayXf> gains) {
-  if (!guide_) {
+  if (!estimator_) {
     gains = suppressor_.gains(own_part(spectrum),
-                              pitch_tracker_ ? std::optional(cues.pitches[hop]) : std::nullopt);
+                              pitch_tracker_ ? std::optional(estimates.pitches[hop]) : std::nullopt);
     return;
   }
-  const GuideFrame& frame = cues.guides[hop];
-  gains = suppressor_.gains(own_part(spectrum), guide_->speech_share(frame),
+  const NetworkFrame& frame = estimates.frames[hop];
+  gains = suppressor_.gains(own_part(spectrum), estimator_->speech_share(frame),
                             phase_blind_ ? std::nullopt : std::optional(frame.pitch()));
-  if (guide_->finds_dryness()) gains *= guide_->dry_gains(frame);
+  if (estimator_->finds_dryness()) gains *= estimator_->dry_gains(frame);
 }
 
-const Eigen::ArrayXf& Sidechain::turns(const Cues& cues, std::size_t hop) {
-  if (!guide_) fail("only the neural method turns the phase");
-  return guide_->turns(cues.guides[hop]);
+const Eigen::ArrayXf& Sidechain::phase_shifts(const HopEstimates& estimates, std::size_t hop) {
+  if (!estimator_) fail("only the neural method turns the phase");
+  return estimator_->phase_shifts(estimates.frames[hop]);
 }
 
 void Sidechain::reset() {
   if (pitch_tracker_) pitch_tracker_->reset();
-  if (guide_) guide_->reset();
+  if (estimator_) estimator_->reset();
   suppressor_.reset();
 }
 

@@ -33,13 +33,13 @@ std::vector<Sidechain> sidechains_for(AudioFormat format, StftShape shape, const
 
 float Batch::speech_probability(std::size_t hop) const {
   float highest = 0;
-  for (const Cues& own : cues) highest = std::max(highest, own.guides[hop].speech_probability());
+  for (const HopEstimates& own : estimates) highest = std::max(highest, own.frames[hop].speech_probability());
   return highest;
 }
 
 std::size_t Batch::bytes() const {
   return std::span(samples).size_bytes() + as_span(spectra).size_bytes() +
-         cues.size() * std::span(cues[0].guides).size_bytes();
+         estimates.size() * std::span(estimates[0].frames).size_bytes();
 }
 
 Stages::Stages(AudioFormat format, const Options& options)
@@ -54,11 +54,11 @@ Stages::Stages(AudioFormat format, const Options& options)
       waiting_(
           Eigen::ArrayXXcf::Zero(Eigen::Index{shape_.bins()} * channels_, sidechains_.front().delay_hops())),
       gains_(shape_.bins(), std::ssize(sidechains_)),
-      turns_(sidechains_.front().finds_turns()
-                 ? Bands::bins_of(Bands::kFine, shape_.bins(),
-                                  static_cast<double>(format.sample_rate_hz) / shape_.size)
-                 : 0,
-             gains_.cols()),
+      phase_shifts_(sidechains_.front().corrects_phase()
+                        ? Bands::bins_of(Bands::kFine, shape_.bins(),
+                                         static_cast<double>(format.sample_rate_hz) / shape_.size)
+                        : 0,
+                    gains_.cols()),
       synthesizer_(shape_, channels_),
       silence_(static_cast<std::size_t>(shape_.bins()) * channels_) {
   if (options.dereverb) wpe_.emplace(format, shape_);
@@ -68,7 +68,8 @@ Stages::Stages(AudioFormat format, const Options& options)
 Batch Stages::make_batch(std::size_t max_hops) const {
   return {.samples = std::vector<float>(max_hops * hop_samples()),
           .spectra = Eigen::ArrayXXcf(shape_.bins() * channels_, max_hops),
-          .cues = std::vector<Cues>(sidechains_.size(), sidechains_.front().make_cues(max_hops))};
+          .estimates =
+              std::vector<HopEstimates>(sidechains_.size(), sidechains_.front().make_estimates(max_hops))};
 }
 
 void Stages::analyze(Batch& batch) {
@@ -84,27 +85,29 @@ void Stages::analyze(Batch& batch) {
       column = as_array(spectrum);
       if (looks_ahead()) column.swap(waiting_.col(oldest_++ % waiting_.cols()));
       for (std::size_t i = 0; i < sidechains_.size(); ++i)
-        sidechains_[i].describe(spectrum, batch.cues[i], hop);
+        sidechains_[i].describe(spectrum, batch.estimates[i], hop);
     });
   }
 }
 
-void Stages::guide(Batch& batch) {
+void Stages::estimate(Batch& batch) {
   const std::span<const float> samples = std::span(batch.samples).first(batch.hops * hop_samples());
-  for (std::size_t i = 0; i < sidechains_.size(); ++i) sidechains_[i].guide(samples, batch.cues[i]);
+  for (std::size_t i = 0; i < sidechains_.size(); ++i) sidechains_[i].estimate(samples, batch.estimates[i]);
 }
 
 void Stages::synthesize(Batch& batch) {
   for (std::size_t hop = 0; hop < batch.hops; ++hop) {
     const Spectrum spectrum(&batch.spectra(0, static_cast<Eigen::Index>(hop)), batch.spectra.rows());
     for (Eigen::Index i = 0; i < gains_.cols(); ++i) {
-      sidechains_[i].find_gains(spectrum, batch.cues[i], hop, gains_.col(i));
-      if (turns_.size() > 0) turns_.col(i) = sidechains_[i].turns(batch.cues[i], hop).head(turns_.rows());
+      sidechains_[i].find_gains(spectrum, batch.estimates[i], hop, gains_.col(i));
+      if (phase_shifts_.size() > 0)
+        phase_shifts_.col(i) =
+            sidechains_[i].phase_shifts(batch.estimates[i], hop).head(phase_shifts_.rows());
     }
     if (link_) link_->share(spectrum, gains_);
     const float floor = floor_.next();
     scale(spectrum, floor);
-    if (turns_.size() > 0) turn(spectrum, floor);
+    if (phase_shifts_.size() > 0) turn(spectrum, floor);
     std::ranges::copy(synthesizer_.push(spectrum), samples_of(batch, hop).begin());
   }
 }
@@ -127,16 +130,16 @@ void Stages::scale(Spectrum spectrum, float floor) {
   }
 }
 
-/// The turns fade as the floor rises, so that no attenuation is no change.
+/// The phase shifts fade as the floor rises, so that no attenuation is no change.
 void Stages::turn(Spectrum spectrum, float floor) {
-  if (link_) link_->share_too(turns_);
-  turns_ *= 1 - floor;
-  cosines_ = turns_.cos();
-  sines_ = turns_.sin();
+  if (link_) link_->share_too(phase_shifts_);
+  phase_shifts_ *= 1 - floor;
+  cosines_ = phase_shifts_.cos();
+  sines_ = phase_shifts_.sin();
   for (Eigen::Index channel = 0; channel < channels_; ++channel) {
-    const Eigen::Index sidechain = channel % turns_.cols();
+    const Eigen::Index sidechain = channel % phase_shifts_.cols();
     const Spectrum bins = spectrum.subspan(channel * shape_.bins());
-    for (Eigen::Index bin = 0; bin < turns_.rows(); ++bin)
+    for (Eigen::Index bin = 0; bin < phase_shifts_.rows(); ++bin)
       bins[bin] *= std::complex(cosines_(bin, sidechain), sines_(bin, sidechain));
   }
 }

@@ -13,7 +13,7 @@ struct Batch {
   std::size_t hops = 0;        ///< That are in use.
   std::vector<float> samples;  ///< Interleaved: first the input, and in the end the result.
   Eigen::ArrayXXcf spectra;
-  std::vector<Cues> cues;  ///< Of each sidechain.
+  std::vector<HopEstimates> estimates;  ///< Of each sidechain.
 
   /// The network's, in the channel where it is highest.
   [[nodiscard]] float speech_probability(std::size_t hop) const;
@@ -30,7 +30,7 @@ class Stages {
 
   void analyze(Batch& batch);
   /// Finds the pitch, and with the network the speech.
-  void guide(Batch& batch);
+  void estimate(Batch& batch);
   /// The result is `delay_frames()` late.
   void synthesize(Batch& batch);
 
@@ -61,8 +61,8 @@ class Stages {
   std::optional<Wpe> wpe_;
   Eigen::ArrayXXcf waiting_;  ///< A ring of the spectra whose future the network has yet to see.
   Eigen::Index oldest_ = 0;
-  Eigen::ArrayXXf gains_;  ///< A column for each sidechain.
-  Eigen::ArrayXXf turns_;  ///< The same for the first bins, or for none.
+  Eigen::ArrayXXf gains_;         ///< A column for each sidechain.
+  Eigen::ArrayXXf phase_shifts_;  ///< The same for the first bins, or for none.
   Eigen::ArrayXXf cosines_;
   Eigen::ArrayXXf sines_;
   std::optional<ChannelLink> link_;

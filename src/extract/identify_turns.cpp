@@ -64,7 +64,7 @@ std::array<Group, 2> halves_of(const Group& whole, const Matrix& embeddings) {
   return halves;
 }
 
-/// How often the floor passes between a seat of one group and a seat of the other, at most.
+/// The most speaker changes between any seat of one group and any seat of the other.
 int changes_between(const Group& first, const Group& second, const Timeline& timeline) {
   const auto starts_by_seat = [&](const Group& group, bool side) {
     std::map<std::string, std::map<double, bool>> starts;
@@ -110,12 +110,12 @@ bool join_one_pair(std::vector<Group>& groups, const Matrix& embeddings, const T
 
 }  // namespace
 
-std::vector<int> identify_turns(AudioSource& recording, const Timeline& timeline, const Model& model,
-                                const Progress& progress, int threads) {
+std::vector<int> identify_turns(AudioSource& recording, const Timeline& timeline, const VoiceOptions& options,
+                                const Progress& progress) {
   const FlushDenormals flush;
   const std::vector<std::string> seats = checked_speakers(timeline);
-  const speaker::Model::Impl& voices = model.speaker_model().impl();
-  const Matrix embeddings = embed_turns(recording, timeline, voices.encoder(), threads, progress);
+  const speaker::Model::Impl& voices = options.model.speaker_model().impl();
+  const Matrix embeddings = embed_turns(recording, timeline, voices.encoder(), options.threads, progress);
   std::vector<Group> groups(seats.size());
   for (Eigen::Index turn = 0; turn < std::ssize(timeline); ++turn)
     groups[std::ranges::find(seats, timeline[turn].speaker) - seats.begin()].add(turn, embeddings);

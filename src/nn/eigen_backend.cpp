@@ -67,7 +67,7 @@ Rows CausalBackend<Rows>::normalize(Rows input) {
 }
 
 template <class Rows>
-Rows CausalBackend<Rows>::follow(Rows values, const Rows& rates, State& state) {
+Rows CausalBackend<Rows>::recurrence(Rows values, const Rows& rates, State& state) {
   if (state.size() == 0) state.setZero(values.cols());
   for (Eigen::Index step = 0; step < values.rows(); ++step) {
     values.row(step) = state += rates.row(step).cwiseProduct(values.row(step) - state);
@@ -149,6 +149,11 @@ Matrix EigenBackend::channels(const Matrix& input, int first, int count) {
   }
   output.rightCols(count - done) = input.middleCols(first + done, count - done);
   return output;
+}
+
+Matrix EigenBackend::reshape(Matrix input, int channels) {
+  input.resize(input.size() / channels, channels);
+  return input;
 }
 
 /// It works in place, on a few steps at a time, so that all stays in the cache. The widened steps are kept in

@@ -16,7 +16,7 @@ struct CausalBackend {
   using Tensor = Rows;
   using Weights = PackedLinear;
   using Parameters = WeightFile;
-  /// What `follow` carries from call to call. It starts empty.
+  /// What `recurrence` carries from call to call. It starts empty.
   using State = Eigen::Matrix<float, 1, Eigen::Dynamic, Eigen::RowMajor, 1, Rows::MaxColsAtCompileTime>;
 
   static Matrix parameter(Parameters& file, const std::string& name, int rows, int columns, Init /*unused*/) {
@@ -32,10 +32,11 @@ struct CausalBackend {
   /// In these two, a `right` of one row is repeated over time.
   static Tensor add(Tensor left, const Tensor& right);
   static Tensor multiply(Tensor left, const Tensor& right);
-  /// Scales each step to a mean square of 1.
+  /// RMSNorm, with no learned gain: scales each step to a mean square of 1.
   static Tensor normalize(Tensor input);
-  /// A recursive average: at each step the state, which starts at zero, moves toward `values` by `rates`.
-  static Tensor follow(Tensor values, const Tensor& rates, State& state);
+  /// The recurrence of a minGRU: at each step the state, which starts at zero, moves toward `values` by
+  /// `rates`.
+  static Tensor recurrence(Tensor values, const Tensor& rates, State& state);
 };
 
 /// For an audio path: it allocates nothing, and needs little stack.
@@ -68,6 +69,8 @@ struct EigenBackend : CausalBackend<Matrix> {
   /// Side by side, along the channels.
   static Tensor join(const Tensor& left, const Tensor& right);
   static Tensor channels(const Tensor& input, int first, int count);
+  /// The same values in the same order, in steps of another number of channels.
+  static Tensor reshape(Tensor input, int channels);
   /// Adds to `steps` the `narrow` product of a gated filter of their normalised `widen` product. That filters
   /// each channel with its column of `taps`, at `dilation` steps before, now and after. Then the first half
   /// of the channels, rectified, multiplies the second half.

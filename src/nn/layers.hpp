@@ -56,9 +56,9 @@ class Linear {
   typename Backend::Weights weights_;
 };
 
-/// A residual block of temporal convolution: widen, filter each channel over three steps, gate, and narrow.
-/// It looks `dilation` steps each way. Its norm is per step, so a result does not depend on where a chunk
-/// ends.
+/// The residual block of a TCN: RMSNorm, a pointwise convolution that widens, a dilated depthwise convolution
+/// of three taps, a ReGLU gate, and a pointwise convolution that narrows. It looks `dilation` steps each way.
+/// Its norm is per step, so a result does not depend on where a chunk ends.
 template <class Backend>
 class TemporalBlock {
  public:
@@ -113,7 +113,7 @@ class TransformerLayer {
   Linear<Backend> narrow_;
 };
 
-/// A residual block that remembers: each channel averages a value at a rate that the input sets, and a gate
+/// A residual block around a minGRU: each channel averages a value at a rate that the input sets, and a gate
 /// reads it out. After Feng et al., "Were RNNs All We Needed?". No product waits for the last step, so steps
 /// go in batches.
 template <class Backend>
@@ -129,7 +129,7 @@ class RecurrentBlock {
 
   Tensor operator()(const Tensor& steps, typename Backend::State& state) const {
     const Tensor memory =
-        Backend::follow(value_.of_normalized(steps), Backend::sigmoid(rate_.of_normalized(steps)), state);
+        Backend::recurrence(value_.of_normalized(steps), Backend::sigmoid(rate_.of_normalized(steps)), state);
     return output_.added_to(steps, Backend::multiply(Backend::relu(gate_.of_normalized(steps)), memory));
   }
 

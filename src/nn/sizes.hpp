@@ -20,8 +20,7 @@ struct Size {
 };
 
 template <class Shape, std::size_t kCount>
-Shape read_sizes(const WeightFile& file, const std::array<Size<Shape>, kCount>& sizes) {
-  Shape shape;
+Shape read_sizes(const WeightFile& file, const std::array<Size<Shape>, kCount>& sizes, Shape shape = {}) {
   for (const auto& size : sizes) shape.*size.member = file.integer(size.key, size.least, size.limit);
   return shape;
 }

@@ -97,11 +97,11 @@ std::optional<Diarization> by_place(AudioSource& recording, const ChannelLayout&
   if (!is_spatial || (spatial.speakers > diarize::kMaxSpeakers && !options.by)) return {};
   if (recording.format().channels == 1) fail("it has one channel, and telling places apart takes two");
   const diarize::Dictionary learned =
-      diarize::learn_dictionary(recording, {}, stage(progress, 0, 0.6), options.threads);
+      diarize::learn_dictionary(recording, {.threads = options.threads}, stage(progress, 0, 0.6));
   if (learned.places() < (options.by ? 1 : 2)) return {};
   const bool fits = options.spatial.speakers.value_or(learned.places()) == learned.places();
   diarize::Diarization found = diarize::diarize(
-      recording, fits ? learned : diarize::learn_dictionary(recording, spatial.speakers, {}, options.threads),
+      recording, fits ? learned : diarize::learn_dictionary(recording, {spatial.speakers, options.threads}),
       {.ring_out_s = spatial.ring_out_s, .threads = options.threads}, stage(progress, 0.6, 1));
   if (options.spatial.speakers) return from(Cue::kBlind, found);
   drop_other_sounds(found, layout.activity);
@@ -138,8 +138,9 @@ Diarization by_best_cue(AudioSource& recording, const ChannelLayout& layout, con
   const bool labels_are_given = options.spatial.speakers || !options.spatial.seats_deg.empty() ||
                                 (options.dictionary && options.dictionary->places() > 0);
   if (!labels_are_given && !placed->timeline.empty())
-    follow_people(*placed, extract::identify_turns(recording, placed->by_seat, model_of(options),
-                                                   stage(progress, 0.8, 1), options.threads));
+    follow_people(*placed,
+                  extract::identify_turns(recording, placed->by_seat, {model_of(options), options.threads},
+                                          stage(progress, 0.8, 1)));
   return *placed;
 }
 
@@ -158,7 +159,7 @@ void name_known_voices(AudioSource& recording, Diarization& result, const Option
                        const Progress& progress) {
   if (options.known.empty()) return;
   const extract::Voices heard =
-      extract::estimate_voices(recording, result.timeline, model_of(options), progress, options.threads);
+      extract::estimate_voices(recording, result.timeline, {model_of(options), options.threads}, progress);
   const auto names = extract::name_speakers(result.timeline, heard, options.known);
   result.voice_scores = extract::score_voices(heard, options.known, names);
   rename_speakers(result.timeline, names);
@@ -197,8 +198,8 @@ void separate(AudioSource& recording, const Diarization& diarization, const Trac
     return separate_by_channel(recording, diarization, sink, by_voice_options(options), progress);
   const Timeline& timeline = diarization.timeline;
   if (diarization.cue == Cue::kVoice) {
-    const extract::Voices voices = extract::estimate_voices(recording, timeline, model_of(options),
-                                                            stage(progress, 0, 0.1), options.threads);
+    const extract::Voices voices = extract::estimate_voices(
+        recording, timeline, {model_of(options), options.threads}, stage(progress, 0, 0.1));
     extract::separate(recording, timeline, voices, sink, {.threads = options.threads, .fast = options.fast},
                       stage(progress, 0.1, 1));
     return;
@@ -214,20 +215,17 @@ void separate(AudioSource& recording, const Diarization& diarization, const Trac
     person_of[sittings[index].speaker] = std::ranges::find(people, timeline[index].speaker) - people.begin();
   }
   const std::vector<std::string> names = speakers_of(sittings);
-  const auto pass_on = [&](std::span<const float> block) {
-    const Eigen::Map<const Matrix> parts(block.data(), std::ssize(block) / std::ssize(names),
-                                         std::ssize(names));
-    for (std::size_t person = 0; person < people.size(); ++person) {
-      Eigen::VectorXf track = Eigen::VectorXf::Zero(parts.rows());
-      for (Eigen::Index part = 0; part < parts.cols(); ++part) {
-        if (person_of[names[part]] == person) track += parts.col(part);
-      }
-      sink(person, as_span(track));
-    }
+  std::vector<Eigen::ArrayXf> tracks(people.size());
+  const auto pass_on = [&](std::size_t sitting, std::span<const float> block) {
+    if (sitting == 0) std::ranges::fill(tracks, Eigen::ArrayXf::Zero(std::ssize(block)));
+    tracks[person_of[names[sitting]]] += as_array(block);
+    if (sitting + 1 < names.size()) return;
+    for (std::size_t person = 0; person < tracks.size(); ++person) sink(person, as_span(tracks[person]));
   };
-  diarize::beamform(recording, sittings, pass_on,
-                    options.dictionary ? options.dictionary->microphone_channels() : std::vector<int>(),
-                    progress, options.threads);
+  diarize::beamform(
+      recording, sittings, pass_on,
+      {options.dictionary ? options.dictionary->microphone_channels() : std::vector<int>(), options.threads},
+      progress);
 }
 
 extract::Presence extract_voice(AudioSource& mixture, const extract::Voice& voice, const AudioSink& sink,

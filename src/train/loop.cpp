@@ -6,6 +6,7 @@
 #include <ATen/ops/eye.h>
 #include <ATen/ops/linalg_eigh.h>
 #include <ATen/ops/stack.h>
+#include <ATen/ops/zeros_like.h>
 #include <malloc.h>
 #include <torch/csrc/autograd/autograd.h>
 
@@ -19,12 +20,16 @@
 #include "core/parallel/parallel.hpp"
 #include "core/text/text.hpp"
 #include "earshot/core/files.hpp"
+#include "train/batch_pool.hpp"
 #include "train/soap.hpp"
 
 namespace earshot::train {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// A step whose gradient is not finite is left out, unless this many come in a row.
+constexpr int kMaxFailedSteps = 5;
 
 /// Each worker is a thread of ours, in which LibTorch uses no further threads.
 template <class Body>
@@ -49,13 +54,17 @@ class Loop {
  public:
   Loop(const Task& task, const Parameters& parameters, const RunOptions& options)
       : task_(task), parameters_(parameters), options_(options) {
+    std::map<std::pair<double, std::vector<std::int64_t>>, std::vector<std::string>> alike;
     for (const auto& [name, tensor] : parameters.tensors()) {
-      if (task.relative_rate(name) == 0) {
-        tensor.requires_grad_(false);
-        continue;
-      }
-      tensors_.push_back(tensor);
-      slots_.push_back({name, task.relative_rate(name), Soap(tensor)});
+      const double rate = task.relative_rate(name);
+      if (tensor.requires_grad_(rate != 0).requires_grad())
+        alike[{rate, tensor.sizes().vec()}].push_back(name);
+    }
+    for (const auto& [kind, names] : alike) {
+      const std::size_t first = tensors_.size();
+      for (const std::string& name : names) tensors_.push_back(parameters.tensors().at(name));
+      groups_.push_back(
+          {names, first, kind.first, Soap({tensors_.end() - std::ssize(names), tensors_.end()})});
     }
     if (std::filesystem::exists(options.checkpoint)) resume(read_checkpoint(options.checkpoint));
   }
@@ -74,8 +83,13 @@ class Loop {
       report();
       report_at = minutes() + options_.report_minutes;
     };
-    OrderedWork preparing(options_.threads);
     auto next_batch = std::uint64_t{1} * outcome_.steps * options_.passes;
+    if (options_.replay > 0) {
+      BatchPool pool(task_, options_, next_batch);
+      while (goes_on) take(pool.take());
+      options_.log(std::to_string(pool.prepared()) + " batches were prepared");
+    }
+    OrderedWork preparing(options_.threads);
     while (goes_on) {
       preparing.add([&, batch = next_batch++]() -> HandOn {
         at::internal::lazy_init_num_threads();
@@ -88,11 +102,31 @@ class Loop {
   }
 
  private:
-  struct Slot {
-    std::string name;
+  /// Tensors of one shape and learning rate, which are updated together.
+  struct Group {
+    std::vector<std::string> names;
+    std::size_t first;  ///< In `tensors_`.
     double relative_rate;
     Soap optimiser;
   };
+
+  /// One thread feeds a GPU as fast as several.
+  template <class Body>
+  void for_each_group(const Body& body) {
+    if (parameters_.device().is_cpu()) return on_workers(groups_.size(), body);
+    for (std::size_t group = 0; group < groups_.size(); ++group) body(group);
+  }
+
+  /// Calls `body` with the name in a checkpoint and the tensor of each part of the optimiser's state.
+  template <class Body>
+  void for_each_state(const Body& body) const {
+    for (const Group& group : groups_) {
+      for (std::int64_t index = 0; index < std::ssize(group.names); ++index) {
+        for (const auto& [part, tensor] : group.optimiser.state(index))
+          body("training." + group.names[index] + "." + part, tensor);
+      }
+    }
+  }
 
   [[nodiscard]] double minutes() const {
     return earlier_minutes_ + std::chrono::duration<double, std::ratio<60>>(Clock::now() - started_).count();
@@ -115,28 +149,33 @@ class Loop {
     const double now = progress();
     on_workers(losses.size(), [&](std::size_t pass) {
       const at::Tensor loss = batches[pass](now);
-      gradients[pass] = torch::autograd::grad({loss}, tensors_, {}, false, false, true);
+      std::vector<at::Tensor> all = torch::autograd::grad({loss}, tensors_, {}, false, false, true);
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        if (!all[i].defined()) all[i] = at::zeros_like(tensors_[i]);
+      }
+      for (const Group& group : groups_)
+        gradients[pass].push_back(at::stack(at::TensorList(all).slice(group.first, group.names.size())));
       losses[pass] = loss.detach();
     });
-    std::vector<at::Tensor> energies(slots_.size(), losses[0].new_zeros({}));
-    on_workers(slots_.size(), [&](std::size_t slot) {
-      at::Tensor& sum = gradients[0][slot];
-      if (!sum.defined()) return;
+    std::vector<at::Tensor> norms(groups_.size());
+    for_each_group([&](std::size_t group) {
       for (std::size_t pass = 1; pass < gradients.size(); ++pass)
-        sum = pass == 1 ? sum.add(gradients[pass][slot]) : sum.add_(gradients[pass][slot]);
-      energies[slot] = sum.flatten().dot(sum.flatten());
+        gradients[0][group].add_(gradients[pass][group]);
+      norms[group] = gradients[0][group].norm();
     });
-    const Matrix totals = to_matrix(at::stack({at::stack(losses).mean(), at::stack(energies).sum().sqrt()}));
+    const Matrix totals = to_matrix(at::stack({at::stack(losses).mean(), at::stack(norms).norm()}));
     const double norm = totals(1);
-    if (!std::isfinite(norm))
+    if (!std::isfinite(norm)) {
+      if (++failed_steps_ < kMaxFailedSteps) return;
       fail("training diverged at step ", outcome_.steps, "; resume it at a lower learning rate");
+    }
+    failed_steps_ = 0;
 
     // Every step's gradient gets the same norm, so that no odd batch throws the optimiser's averages off.
     const double rate = learning_rate();
-    on_workers(slots_.size(), [&](std::size_t slot) {
-      if (!gradients[0][slot].defined()) return;
-      slots_[slot].optimiser.update(gradients[0][slot].div(norm + 1e-12), rate * slots_[slot].relative_rate,
-                                    outcome_.steps);
+    for_each_group([&](std::size_t group) {
+      groups_[group].optimiser.update(gradients[0][group].div_(norm + 1e-12),
+                                      rate * groups_[group].relative_rate, outcome_.steps);
     });
     outcome_.losses.push_back(totals(0));
     ++outcome_.steps;
@@ -162,10 +201,8 @@ class Loop {
   [[nodiscard]] nn::WeightFile with_state(nn::WeightFile file) const {
     file.metadata["training.steps"] = std::to_string(outcome_.steps);
     file.metadata["training.seconds"] = std::to_string(std::lround(60 * minutes()));
-    for (const Slot& slot : slots_) {
-      for (const auto& [part, tensor] : slot.optimiser.state())
-        file.tensors["training." + slot.name + "." + part] = to_matrix(tensor);
-    }
+    for_each_state(
+        [&](const std::string& name, const at::Tensor& tensor) { file.tensors[name] = to_matrix(tensor); });
     return file;
   }
 
@@ -174,13 +211,11 @@ class Loop {
       file.expect_format(task_.header.text("format"), task_.header.integer("version", 1, INT_MAX));
       outcome_.steps = file.integer("training.steps", 0, INT_MAX);
       earlier_minutes_ = file.integer("training.seconds", 0, INT_MAX) / 60.0;
-      for (const Slot& slot : slots_) {
-        if (!file.tensors.contains("training." + slot.name + ".mean")) continue;  // it was frozen until now
-        for (const auto& [part, tensor] : slot.optimiser.state()) {
-          tensor.copy_(
-              to_tensor(file.take("training." + slot.name + "." + part, tensor.size(0), tensor.size(1))));
-        }
-      }
+      for_each_state([&](const std::string& name, const at::Tensor& tensor) {
+        // One that is missing was frozen until now.
+        if (file.tensors.contains(name))
+          tensor.copy_(to_tensor(file.take(name, tensor.size(0), tensor.size(1))));
+      });
     });
   }
 
@@ -188,7 +223,8 @@ class Loop {
   const Parameters& parameters_;
   const RunOptions& options_;
   std::vector<at::Tensor> tensors_;
-  std::vector<Slot> slots_;
+  std::vector<Group> groups_;
+  int failed_steps_ = 0;
   Outcome outcome_;
   std::size_t reported_ = 0;
   double earlier_minutes_ = 0;
@@ -208,6 +244,7 @@ at::Device prepare(const RunOptions& options) {
   in_range("the learning rate", options.learning_rate, 1e-7, 0.1);
   in_range("the batch size", options.batch, 1, 4096);
   in_range("the number of passes", options.passes, 1, 256);
+  in_range("the number of batches to replay", options.replay, 0, 1000000);
   in_range("the crop in seconds", options.crop_s, 0.25, 30);
   in_range("the weight of absent targets", options.absent_weight, 0, 10);
   in_range("the number of validation cases", options.validation_cases, 2, 100000);

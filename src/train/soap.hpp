@@ -5,20 +5,21 @@
 #include <array>
 #include <map>
 #include <string>
+#include <vector>
 
 namespace earshot::train {
 
-/// The optimiser of one matrix: Adam, run in the eigenbases of the gradient's row and column covariances.
-/// Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam". A thin matrix gets plain Adam.
+/// The optimiser of some matrices of one shape: Adam, run in the eigenbases of each gradient's row and column
+/// covariances. Vyas et al., "SOAP: Improving and Stabilizing Shampoo using Adam". Thin ones get plain Adam.
 class Soap {
  public:
-  explicit Soap(at::Tensor parameter);
+  explicit Soap(std::vector<at::Tensor> parameters);
 
-  /// `step` counts from 0.
-  void update(const at::Tensor& gradient, double learning_rate, int step);
+  /// `gradients` are stacked, and `step` counts from 0.
+  void update(const at::Tensor& gradients, double learning_rate, int step);
 
-  /// The tensors that a checkpoint saves and restores in place, by name.
-  [[nodiscard]] std::map<std::string, at::Tensor> state() const;
+  /// The tensors that a checkpoint saves and restores in place for one matrix, by name.
+  [[nodiscard]] std::map<std::string, at::Tensor> state(std::int64_t index) const;
 
  private:
   struct Side {
@@ -29,7 +30,7 @@ class Soap {
   [[nodiscard]] at::Tensor rotate(at::Tensor matrix, bool back) const;
   void refresh_bases(bool first);
 
-  at::Tensor parameter_;
+  std::vector<at::Tensor> parameters_;
   at::Tensor mean_;
   at::Tensor mean_square_;
   std::array<Side, 2> sides_;

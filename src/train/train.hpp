@@ -33,6 +33,9 @@ struct RunOptions {
   int batch = 4;    ///< Examples in one pass; the encoder sets its own.
   int passes = 4;   ///< Passes in one step; they run side by side.
   int threads = 1;  ///< Those that no pass needs prepare the next batches.
+  /// Batches to keep, of which a step takes any while no new one is ready. With 0 it waits, and a run repeats
+  /// exactly.
+  int replay = 0;
   double crop_s = 3;
   double absent_weight = 0.1;  ///< In extraction: of the output's level in dB where the target is absent.
   int validation_cases = 300;
@@ -86,8 +89,9 @@ Outcome train_encoder(const DataOptions& data, const RunOptions& run, const Enco
 /// Trains the extractor jointly with the encoder of `run.start_from`.
 Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options);
 
-/// Trains the refiner of the extractor in `run.start_from`, which stays as it is.
-Outcome train_refiner(const DataOptions& data, const RunOptions& run, const extract::RefinerShape& new_shape);
+/// Trains the refiner of the extractor in `run.start_from`, which stays as it is. A refiner of another shape
+/// is replaced.
+Outcome train_refiner(const DataOptions& data, const RunOptions& run, const extract::RefinerShape& shape);
 
 /// Trains the network that tells silence, one talker and overlap apart, on conversations with the turn-taking
 /// of the RTTM files in `turns_folder`.

@@ -47,7 +47,7 @@ inline Diarization online(const Audio& recording, const Dictionary& dictionary) 
 
 inline Diarization blind(const Audio& recording, std::optional<int> speakers = {}) {
   MemorySource source(recording);
-  return diarize(source, learn_dictionary(source, speakers));
+  return diarize(source, learn_dictionary(source, {speakers}));
 }
 
 }  // namespace earshot::diarize

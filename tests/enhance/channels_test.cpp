@@ -68,7 +68,7 @@ class Channels : public testing::TestWithParam<Method> {
     batch.samples = input.samples;
     stages.analyze(batch);
     const Eigen::ArrayXXf before = batch.spectra.abs();
-    stages.guide(batch);
+    stages.estimate(batch);
     stages.synthesize(batch);
     const Eigen::ArrayXXf gains = batch.spectra.abs() / (before + 1e-20F);
     const Eigen::Index bins = gains.rows() / 2;

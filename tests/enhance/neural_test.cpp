@@ -128,12 +128,12 @@ TEST(LookAhead, TheResultDoesNotDependOnHowTheFramesCome) {
   const auto& ahead = model.impl().ahead;
   if (!ahead) FAIL() << "the built-in model does not look ahead";
   const Matrix steps = Matrix::Random(150, model.impl().shape.channels);
-  std::vector<GuideFrame> whole(150);
-  for (GuideFrame& frame : whole) {
+  std::vector<NetworkFrame> whole(150);
+  for (NetworkFrame& frame : whole) {
     for (Bands::Values* values : {&frame.levels, &frame.snrs, &frame.log_snr}) values->setRandom();
     frame.phases.setRandom();
   }
-  std::vector<GuideFrame> pieces = whole;
+  std::vector<NetworkFrame> pieces = whole;
   LookAhead(*ahead, true).run(whole, steps);
   LookAhead stream(*ahead, true);
   int first = 0;
@@ -143,7 +143,7 @@ TEST(LookAhead, TheResultDoesNotDependOnHowTheFramesCome) {
   }
   for (std::size_t frame = stream.delay_hops(); frame < whole.size(); ++frame) {
     for (const auto part :
-         {&GuideFrame::levels, &GuideFrame::log_snr, &GuideFrame::dryness, &GuideFrame::turns})
+         {&NetworkFrame::levels, &NetworkFrame::log_snr, &NetworkFrame::dryness, &NetworkFrame::phase_shifts})
       EXPECT_LT((pieces[frame].*part - whole[frame].*part).abs().maxCoeff(), 1e-5) << frame;
   }
 }

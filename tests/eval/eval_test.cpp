@@ -45,6 +45,19 @@ TEST(Intelligibility, IsOneForTheReferenceAndFallsWithNoise) {
   EXPECT_FALSE(intelligibility(std::vector<float>(16000), std::vector<float>(16000), 16000));
 }
 
+TEST(Intelligibility, IsPystois) {
+  const Audio clean = excerpt(speech(Talker::kReader), 0, 3);
+  // From pystoi 0.4.1, on the same samples.
+  for (const auto& [gain, stoi, estoi] :
+       {std::array{0.1, 0.9849, 0.9413}, {0.5, 0.8641, 0.7395}, {2.0, 0.6025, 0.4845}}) {
+    Audio noisy = clean;
+    mix_into(noisy.samples, excerpt(speech(Talker::kCardPlayer), 0, 3).samples, static_cast<float>(gain));
+    const Intelligibility found = intelligibility(noisy.samples, clean.samples, 16000).value();
+    EXPECT_NEAR(found.stoi, stoi, 2e-3);
+    EXPECT_NEAR(found.estoi, estoi, 2e-3);
+  }
+}
+
 TEST(MatchTracks, LeavesOutTheWorstOfTooManyOrTooFew) {
   const auto score = [](std::size_t estimate, std::size_t reference) {
     return estimate + 1 == reference ? -1.0 : -20.0;

@@ -117,35 +117,38 @@ TEST(Verification, ALiveSourceGetsTheSameWithinItsDelay) {
 }
 
 /// A second of frames in which both streams are heard.
-void append_second(std::vector<Evidence>& frames, float result, float rest, std::uint8_t talkers = 2) {
-  frames.insert(
-      frames.end(), 50,
-      {.kind = Evidence::Kind::kInDoubt, .talkers = talkers, .log_odds = {result, rest}, .activity = {1, 1}});
+void append_second(std::vector<Evidence>& frames, float result, float rest, std::uint8_t speaker_count = 2) {
+  frames.insert(frames.end(), 50,
+                {.kind = Evidence::Kind::kInDoubt,
+                 .speaker_count = speaker_count,
+                 .log_odds = {result, rest},
+                 .activity = {1, 1}});
 }
 
-TEST(Verdicts, KeepSwapOrSilenceEachStretch) {
-  const std::vector<std::tuple<float, float, std::uint8_t, Verdict>> stretches{{4, -4, 2, Verdict::kKeep},
-                                                                               {-4, 4, 2, Verdict::kSwap},
-                                                                               {-5, -5, 2, Verdict::kSilence},
-                                                                               {3, 3, 1, Verdict::kBoth}};
+TEST(Decisions, KeepSwapOrSilenceEachStretch) {
+  const std::vector<std::tuple<float, float, std::uint8_t, Decision>> stretches{
+      {4, -4, 2, Decision::kKeep},
+      {-4, 4, 2, Decision::kSwap},
+      {-5, -5, 2, Decision::kSilence},
+      {3, 3, 1, Decision::kBoth}};
   std::vector<Evidence> frames;
-  for (const auto& [result, rest, talkers, verdict] : stretches) {
-    for (int second = 0; second < 3; ++second) append_second(frames, result, rest, talkers);
+  for (const auto& [result, rest, speaker_count, decision] : stretches) {
+    for (int second = 0; second < 3; ++second) append_second(frames, result, rest, speaker_count);
   }
-  const std::vector<Verdict> verdicts = decide(frames);
+  const std::vector<Decision> decisions = decide(frames);
   for (std::size_t index = 0; index < stretches.size(); ++index)
-    EXPECT_THAT(std::span(verdicts).subspan(150 * index, 150), Each(std::get<3>(stretches[index])));
+    EXPECT_THAT(std::span(decisions).subspan(150 * index, 150), Each(std::get<3>(stretches[index])));
 }
 
-TEST(Verdicts, AskMoreWhereAllVoicesAreLikeTheEnrolment) {
+TEST(Decisions, AskMoreWhereAllVoicesAreLikeTheEnrolment) {
   std::vector<Evidence> frames;
   append_second(frames, 2, -5);
-  EXPECT_THAT(decide(frames), Each(Verdict::kKeep));
+  EXPECT_THAT(decide(frames), Each(Decision::kKeep));
   for (Evidence& frame : frames) frame.shift = 4;
-  EXPECT_THAT(decide(frames), Each(Verdict::kSilence));
+  EXPECT_THAT(decide(frames), Each(Decision::kSilence));
 }
 
-TEST(Verdicts, OutlastAMomentOfDoubtAndAShortPause) {
+TEST(Decisions, OutlastAMomentOfDoubtAndAShortPause) {
   std::mt19937 random(1);
   std::normal_distribution<float> chance(0, 0.7F);
   for (int trial = 0; trial < 20; ++trial) {
@@ -153,18 +156,18 @@ TEST(Verdicts, OutlastAMomentOfDoubtAndAShortPause) {
     for (int second = 0; second < 9; ++second)
       append_second(frames, (second == 3 ? -1.F : 4.F) + chance(random), -5);
     std::fill_n(frames.begin() + 300, 50, Evidence());
-    EXPECT_THAT(decide(frames), Each(Verdict::kKeep));
+    EXPECT_THAT(decide(frames), Each(Decision::kKeep));
     frames.insert(frames.begin() + 300, 200, Evidence());
-    EXPECT_EQ(decide(frames)[400], Verdict::kSilence);
+    EXPECT_EQ(decide(frames)[400], Decision::kSilence);
   }
 }
 
-TEST(Verdicts, FadeIntoEachOther) {
+TEST(Decisions, FadeIntoEachOther) {
   const Audio hum = tone({}, 1000, 3);
-  std::vector verdicts(150, Verdict::kSilence);
-  std::fill_n(verdicts.begin() + 50, 50, Verdict::kBoth);
+  std::vector decisions(150, Decision::kSilence);
+  std::fill_n(decisions.begin() + 50, 50, Decision::kBoth);
   const Clip clip{.samples = hum.samples, .kept = hum.samples.size()};
-  const TargetMasks masks(clip, 1, verdicts, reader().impl(), false);
+  const TargetMasks masks(clip, 1, decisions, reader().impl(), false);
   const std::vector<float> result = apply_masks(clip, 1, 1, [&](std::size_t, Eigen::Index step) {
                                       return masks.masks_at(step, {});
                                     }).front();

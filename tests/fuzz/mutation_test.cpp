@@ -30,7 +30,7 @@ std::string unchecked(std::string bytes) { return bytes.replace(bytes.find("crc3
 std::multimap<std::string, std::string> seeds() {
   const Audio meeting = diarize::meeting(scenes::circular_array(2, 0.1));
   MemorySource source(meeting);
-  diarize::learn_dictionary(source, 1).write("dictionary");
+  diarize::learn_dictionary(source, {.speakers = 1}).write("dictionary");
   extract::write_profile("profile", std::array{excerpt(speech(Talker::kWoman), 0.5, 0.7)});
 
   nn::WeightFile denoiser;
@@ -46,7 +46,7 @@ std::multimap<std::string, std::string> seeds() {
   shape.write(extractor);
   const speaker::SpeakerEncoder<FillingBackend> encoder(extractor, encoder_shape);
   const extract::SpectralNetwork<FillingBackend> stacks(extractor, shape, 1);
-  const extract::RefinerShape refiner_shape{1, 1};
+  const extract::RefinerShape refiner_shape{1, 1, 1, 1};
   refiner_shape.write(extractor);
   const extract::RefinerNetwork<FillingBackend> refiner(extractor, refiner_shape);
 

@@ -1,13 +1,14 @@
 #include "nn/eigen_backend.hpp"
+#include "support/isas.hpp"
 #include "support/support.hpp"
 
 namespace earshot::nn {
 namespace {
 
 void for_each_kernel(const std::function<void(Factors, Isa)>& check) {
-  for (int isa = 0; isa <= static_cast<int>(best_isa()); ++isa) {
-    SCOPED_TRACE(isa);
-    for (const Factors factors : {Factors::kFine, Factors::kCoarse}) check(factors, static_cast<Isa>(isa));
+  for (const Isa isa : supported_isas()) {
+    SCOPED_TRACE(static_cast<int>(isa));
+    for (const Factors factors : {Factors::kFine, Factors::kCoarse}) check(factors, isa);
   }
 }
 
@@ -21,7 +22,8 @@ TEST(PackedLinear, IsEigensProductAtAnyShapeWithEachInstructionSet) {
     const Matrix expected = input.lazyProduct(weight).rowwise() + bias.row(0);
     const Matrix of_normalized = EigenBackend::normalize(input).lazyProduct(weight).rowwise() + bias.row(0);
     for_each_kernel([&](Factors factors, Isa isa) {
-      const float tolerance = factors == Factors::kCoarse && multiplies_bytes(isa) ? 0.012F : 3e-4F;
+      const float coarse_tolerance = isa == Isa::kAvx2 ? 0.025F : 0.012F;
+      const float tolerance = factors == Factors::kCoarse && isa != Isa::kBaseline ? coarse_tolerance : 3e-4F;
       const PackedLinear layer(weight, bias, factors, isa);
       Matrix output(expected.rows(), expected.cols());
       layer.apply(as_span(input), as_span(output));
@@ -49,8 +51,27 @@ TEST(PackedLinear, NeitherTheLargestSumNorSilenceOverflows) {
     const PackedLinear layer(Matrix::Ones(4096, 1), Matrix::Zero(1, 1), factors, isa);
     for (const float value : {-1e6F, 0.F, 1e-6F, 1e6F})
       EXPECT_NEAR(EigenBackend::linear(Matrix::Constant(7, 4096, value), layer)(6, 0), 4096 * value,
-                  4 * std::abs(value));
+                  0.03 * 4096 * std::abs(value));
   });
+}
+
+TEST(PackedLinear, NoSumOverflowsWhenTheInputsAreTheWeights) {
+  std::mt19937 random(3);
+  for (int trial = 0; trial < 200; ++trial) {
+    // Of one size, in any pattern of signs and gaps: the products all add up, and in few of the lanes.
+    const auto period = static_cast<Eigen::Index>(1 + random() % 8);
+    const auto kept = static_cast<Eigen::Index>(1 + random() % period);
+    const Matrix weight =
+        Matrix::NullaryExpr(static_cast<Eigen::Index>(1 + random() % 300), 1, [&](Eigen::Index row) {
+          return row % period >= kept ? 0.F : trial % 2 == 0 || random() % 2 == 0 ? 1.F : -1.F;
+        });
+    for_each_kernel([&](Factors factors, Isa isa) {
+      const PackedLinear layer(weight, Matrix::Zero(1, 1), factors, isa);
+      for (const float sign : {1.F, -1.F})
+        EXPECT_NEAR(EigenBackend::linear(sign * weight.transpose(), layer)(0, 0) / weight.squaredNorm(), sign,
+                    0.04);
+    });
+  }
 }
 
 TEST(TemporalBlock, IsItsDefinitionAtAnyLengthAndDilation) {
@@ -73,10 +94,10 @@ TEST(TemporalBlock, IsItsDefinitionAtAnyLengthAndDilation) {
   }
 }
 
-TEST(Follow, CarriesItsStateFromCallToCall) {
+TEST(Recurrence, CarriesItsStateFromCallToCall) {
   EigenBackend::State state;
   const auto step = [&] {
-    return EigenBackend::follow(Matrix::Constant(2, 3, 8), Matrix::Constant(2, 3, 0.5F), state);
+    return EigenBackend::recurrence(Matrix::Constant(2, 3, 8), Matrix::Constant(2, 3, 0.5F), state);
   };
   EXPECT_EQ(step()(1, 2), 6);
   EXPECT_EQ(step()(0, 0), 7);

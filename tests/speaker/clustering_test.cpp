@@ -19,13 +19,13 @@ Observations observe(const Timeline& turns, std::mt19937& random) {
         .normalized();
   };
   Segmentation segmentation{.seconds = turns.back().end_s + 1};
-  segmentation.talkers.resize(frame_at(segmentation.seconds));
+  segmentation.speaker_counts.resize(frame_at(segmentation.seconds));
   std::map<std::string, Eigen::RowVectorXf> voices;
-  std::vector<std::string> last(segmentation.talkers.size());
+  std::vector<std::string> last(segmentation.speaker_counts.size());
   for (const Turn& turn : turns) {
     voices.emplace(turn.speaker, direction());
     for (Eigen::Index frame = frame_at(turn.start_s); frame < frame_at(turn.end_s); ++frame) {
-      ++segmentation.talkers[frame];
+      ++segmentation.speaker_counts[frame];
       last[frame] = turn.speaker;
     }
   }
@@ -100,7 +100,8 @@ TEST(Windows, CoverLoneSpeechAndCrossNoChange) {
   for (int trial = 0; trial < 40; ++trial) {
     const auto frames = static_cast<Eigen::Index>(40 + random() % 900);
     const auto change = static_cast<Eigen::Index>(10 + random() % (frames - 20));
-    const Segmentation segmentation{.talkers = std::vector<std::uint8_t>(frames, 1), .changes = {change}};
+    const Segmentation segmentation{.speaker_counts = std::vector<std::uint8_t>(frames, 1),
+                                    .changes = {change}};
     double seconds = 0;
     Eigen::Index covered = 0;
     for (const Window& window : windows_of(segmentation, trial % 2 == 0)) {

@@ -71,7 +71,7 @@ TEST_F(Threads, ALongConversationGivesTheSameTracksOnAnyNumber) {
     std::vector<float> samples;
     const Timeline found = extract::find_speakers(source, {.threads = threads});
     extract::separate(
-        source, found, extract::estimate_voices(source, found, {}, {}, threads),
+        source, found, extract::estimate_voices(source, found, {.threads = threads}),
         [&](std::size_t /*speaker*/, std::span<const float> block) { append_to(samples)(block); },
         {.threads = threads});
     return samples;

@@ -5,12 +5,12 @@
 #include <ATen/ops/linear.h>
 #include <ATen/ops/randn.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
-#include <torch/csrc/autograd/autograd.h>
 
 #include "earshot/core/files.hpp"
 #include "enhance/look_ahead_network.hpp"
 #include "extract/networks/networks.hpp"
 #include "extract/networks/refiner_network.hpp"
+#include "extract/separation/masking.hpp"
 #include "nn/eigen_backend.hpp"
 #include "speaker/detection/activity_network.hpp"
 #include "speaker/embedding/speaker_encoder.hpp"
@@ -18,8 +18,10 @@
 #include "support/support.hpp"
 #include "train/backend/bfloat16_linear.hpp"
 #include "train/backend/torch_backend.hpp"
+#include "train/gradients.hpp"
 #include "train/losses/losses.hpp"
 #include "train/losses/perceptual_loss.hpp"
+#include "train/losses/waveform_batch.hpp"
 #include "train/soap.hpp"
 #include "train/tasks/whisper_trunk.hpp"
 
@@ -96,21 +98,9 @@ TEST_F(BackEnds, AgreeOnTheDenoisersLookAhead) {
       trained(as_second(levels), as_second(snrs), as_second(steps), as_second(snrs), as_second(patches));
   const auto run = network(levels, snrs, steps, snrs, patches);
   expect_agreement(batch.log_snr, run.log_snr);
-  expect_agreement(batch.turns.value_or(at::Tensor()), run.turns.value_or(Matrix()));
+  expect_agreement(batch.phase_shifts.value_or(at::Tensor()), run.phase_shifts.value_or(Matrix()));
   expect_agreement(trained.dryness(batch.steps, as_second(levels), as_second(snrs)),
                    network.dryness(run.steps, levels, snrs));
-}
-
-/// Expects the same values and gradients of two results of the same inputs.
-void expect_alike(const at::Tensor& got, const at::Tensor& expected, const std::vector<at::Tensor>& inputs,
-                  double tolerance) {
-  const at::Tensor direction = at::randn(got.sizes());
-  std::vector<at::Tensor> ours = torch::autograd::grad({got}, inputs, {direction});
-  std::vector<at::Tensor> theirs = torch::autograd::grad({expected}, inputs, {direction});
-  ours.push_back(got);
-  theirs.push_back(expected);
-  for (std::size_t i = 0; i < ours.size(); ++i)
-    EXPECT_LT(ours[i].sub(theirs[i]).norm().item<double>(), tolerance * theirs[i].norm().item<double>()) << i;
 }
 
 TEST_F(BackEnds, ProductsInBfloat16AreNearToThoseInFloat) {
@@ -202,7 +192,8 @@ TEST_F(BackEnds, AgreeOnTheSpectralNetwork) {
 
 TEST_F(BackEnds, AgreeOnTheRefiner) {
   Parameters parameters({}, at::kCPU, 6);
-  const extract::RefinerShape shape{.channels = 10, .blocks = 3};
+  const extract::RefinerShape shape{
+      .channels = 10, .blocks = 3, .full_band_stages = 2, .full_band_channels = 12};
   const extract::RefinerNetwork<TorchBackend> trained(parameters, shape);
   nn::WeightFile file = parameters.to_file();
   const Matrix patches = Matrix::Random(5L * extract::kPatches, extract::kPatchFeatures);
@@ -234,8 +225,8 @@ TEST_F(BackEnds, FusedOperationsHaveTheValuesAndGradientsOfUnfusedOnes) {
     const at::Tensor rates = at::randn({2, 11, 14}).sigmoid().requires_grad_();
     expect_alike(TorchBackend::gelu(input), at::gelu(input, "tanh"), {input}, 1e-3);
     TorchBackend::State state;
-    expect_alike(TorchBackend::follow(input, rates, state), unfused_follow(input, rates), {input, rates},
-                 1e-5);
+    expect_alike(TorchBackend::recurrence(input, rates, state), unfused_recurrence(input, rates),
+                 {input, rates}, 1e-5);
   }
 }
 
@@ -278,14 +269,30 @@ TEST(Losses, TheExtractionLossIsSdrOrElseTheWeightedLevel) {
   EXPECT_NEAR(loss(1, 0), -5, 0.05);
 }
 
+TEST(Losses, AWaveformBatchIsMaskedAsInTheLibrary) {
+  const Samples samples = excerpt(speech(Talker::kWoman), 1, 0.51).samples;
+  const ComplexArray masks =
+      ComplexArray::Random(extract::frame_count(samples.size()) / 2, extract::kStepFeatures);
+  const Samples expected = extract::apply_masks(
+      {.samples = samples, .kept = samples.size()}, 1, 1,
+      [&](std::size_t, Eigen::Index step) { return std::optional<extract::StepMasks>(masks.row(step)); })[0];
+  const Estimates estimates =
+      WaveformBatch({{.mixture = samples, .target = expected}}, at::kCPU)
+          .masked(to_batch({masks.real()}, at::kCPU), to_batch({masks.imag()}, at::kCPU));
+  const Matrix output = to_matrix(estimates.outputs[0]);
+  EXPECT_LT(max_difference(as_span(output).subspan(extract::kFraming.delay(), samples.size()), expected),
+            1e-3);
+  EXPECT_GT(estimates.si_sdr_db(estimates.outputs[0]).item<double>(), 15);
+}
+
 TEST(Soap, SolvesABadlyConditionedRegression) {
   const Matrix mixing = Matrix::Constant(16, 16, 1) + 0.1F * Matrix::Identity(16, 16);
   const Matrix inputs = Matrix::Random(64, 16) * mixing;
   const Matrix truth = Matrix::Random(16, 12);
   const at::Tensor weights = to_tensor(Matrix::Zero(16, 12));
-  Soap optimiser(weights);
+  Soap optimiser({weights});
   for (int step = 0; step < 300; ++step) {
-    optimiser.update(to_tensor(inputs.transpose() * inputs * (to_matrix(weights) - truth)),
+    optimiser.update(to_tensor(inputs.transpose() * inputs * (to_matrix(weights) - truth)).unsqueeze(0),
                      0.1 * (1 - step / 300.0), step);
   }
   EXPECT_LT((to_matrix(weights) - truth).norm(), 0.1 * truth.norm());

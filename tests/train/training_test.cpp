@@ -40,6 +40,23 @@ class Training : public WithCorpus {
              .front_end = front_end, .channels = 16, .hidden = 16, .stacks = 2, .blocks = 2, .filters = 32}});
   }
 
+  /// The SI-SDR gain on a man and a woman who talk at once, as the mean over each being enrolled. No mask
+  /// that ignores the enrolment can gain for both.
+  static double gain_db(const char* model, bool fast = false) {
+    const std::array voices{speech(Talker::kReader), speech(Talker::kWoman)};
+    Audio mixture = excerpt(voices[0], 13, 3.001);
+    eval::mix_into(mixture.samples, excerpt(voices[1], 13, 3.001).samples);
+    double sum_db = 0;
+    for (const Audio& voice : voices) {
+      const Samples target = excerpt(voice, 13, 3.001).samples;
+      sum_db += eval::si_sdr_db(
+                    unverified(mixture, extract::Voice(excerpt(voice, 17, 6), extract::Model(model)), fast),
+                    target) -
+                eval::si_sdr_db(mixture.samples, target);
+    }
+    return sum_db / 2;
+  }
+
   /// From the first fifth of the steps to the last.
   static double fall_of(const Outcome& outcome) {
     const std::ptrdiff_t fifth = std::ssize(outcome.losses) / 5;
@@ -55,9 +72,9 @@ TEST_F(Training, TheLossesFallAndBothFrontEndsRunInTheLibrary) {
     RunOptions run = steps(200);
     run.batch = 8;
     EXPECT_GT(fall_of(make_extractor(run, front_end)), 0.5);
+    EXPECT_GT(gain_db("model"), 0.5);
     const Audio mixture = excerpt(speech(Talker::kReader), 0, 3.001);
     const extract::Voice voice(mixture, extract::Model("model"));
-    EXPECT_GT(eval::si_sdr_db(unverified(mixture, voice), mixture.samples), 3);
     EXPECT_GT(eval::si_sdr_db(extract::extract(mixture, voice).samples, mixture.samples), 3);
   }
 }
@@ -78,18 +95,18 @@ TEST_F(Training, EachAblationOfTheEncoderChangesItsLoss) {
 
 TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
   make_encoder(steps(5));
-  make_extractor(steps(30));
+  make_extractor(steps(200));
   RunOptions run = steps(100);
   run.start_from = "model";
   run.output = "refined";
   run.batch = 2;
-  train_refiner(data(), run, {.channels = 16, .blocks = 2});
+  train_refiner(data(), run, {.channels = 16, .blocks = 2, .full_band_stages = 1, .full_band_channels = 16});
   const Audio alone = excerpt(speech(Talker::kReader), 0, 3);
   const auto result = [&](const char* model, bool fast) {
     return unverified(alone, extract::Voice(alone, extract::Model(model)), fast);
   };
   EXPECT_EQ(max_difference(result("refined", true), result("model", false)), 0);
-  EXPECT_GT(eval::si_sdr_db(result("refined", false), alone.samples), 6);
+  EXPECT_GT(gain_db("refined"), std::max(gain_db("refined", true), 0.5));
 
   run = steps(1);
   run.start_from = "refined";
@@ -144,6 +161,15 @@ TEST_F(Training, BatchesThatArePreparedAheadAreTheSame) {
   const std::vector<float> losses = make_encoder(run).losses;
   run.threads = 2;
   EXPECT_THAT(make_encoder(run).losses, testing::Pointwise(testing::FloatNear(0.05F), losses));
+}
+
+TEST_F(Training, ReplayedBatchesTeachToo) {
+  RunOptions run = steps(60);
+  run.replay = 8;
+  run.threads = 2;
+  const Outcome outcome = make_encoder(run);
+  EXPECT_EQ(outcome.steps, 60);
+  EXPECT_GT(fall_of(outcome), 1);
 }
 
 TEST_F(Training, ABadFileIsNamedAndSkipped) {
@@ -211,7 +237,7 @@ TEST_F(Training, ThePitchModelLearnsVoicing) {
   EXPECT_NEAR(model.voiced.components.col(0).sum(), 1, 1e-4);
 }
 
-TEST_F(Training, ALikeRivalIsAnotherSpeedOfTheSameTalker) {
+TEST_F(Training, ALikeInterfererIsAnotherSpeedOfTheSameTalker) {
   const Corpus corpus({.speech = data().speech}, eval::TrainingFolders());
   const Augmentation augmentation(corpus);
   const MixtureSampler mixtures(augmentation);

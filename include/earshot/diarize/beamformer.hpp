@@ -5,13 +5,17 @@
 
 namespace earshot::diarize {
 
-/// Splits an array's recording into a track for each speaker of `timeline`: their sound as the first of
-/// `channels` has it, at its rate, length and alignment, and silent outside their turns. `channels` counts
-/// from 0, and by default holds all. `sink` gets the tracks interleaved, in the order of
-/// `speakers_of(timeline)`.
+struct BeamformerOptions {
+  std::vector<int> channels;  ///< The microphones, counted from 0. By default all.
+  int threads = 1;            ///< The result does not depend on it.
+};
+
+/// Splits an array's recording into a track for each speaker of `timeline`: their sound as the first
+/// microphone has it, at its rate, length and alignment, and silent outside their turns. The sink's speakers
+/// count in the order of `speakers_of(timeline)`, and it gets each stretch of time for all of them in turn.
 ///
 /// A speaker must stay in one place. It reads the recording twice, in bounded memory.
-void beamform(AudioSource& recording, const Timeline& timeline, const AudioSink& sink,
-              std::vector<int> channels = {}, const Progress& progress = {}, int threads = 1);
+void beamform(AudioSource& recording, const Timeline& timeline, const TrackSink& sink,
+              const BeamformerOptions& options = {}, const Progress& progress = {});
 
 }  // namespace earshot::diarize

@@ -43,10 +43,16 @@ class Dictionary {
   std::shared_ptr<const Impl> impl_;
 };
 
-/// Learns the speakers' places from the recording itself, with no geometry: `speakers` of them, or as many as
-/// are clear, which may be none. It reads the recording twice, in bounded memory.
-Dictionary learn_dictionary(AudioSource& recording, std::optional<int> speakers = {},
-                            const Progress& progress = {}, int threads = 1);
+struct LearningOptions {
+  std::optional<int>
+      speakers;     ///< How many places to find. By default those that are clear, which may be none.
+  int threads = 1;  ///< The result does not depend on it.
+};
+
+/// Learns the speakers' places from the recording itself, with no geometry. It reads the recording twice, in
+/// bounded memory.
+Dictionary learn_dictionary(AudioSource& recording, const LearningOptions& options = {},
+                            const Progress& progress = {});
 
 /// A recording of one talker who stays in one place. 10 s are enough.
 struct CalibrationRecording {

@@ -41,10 +41,15 @@ Timeline find_speakers(AudioSource& recording, const ConversationOptions& option
 
 using Voices = std::map<std::string, Voice>;
 
+struct VoiceOptions {
+  Model model;
+  int threads = 1;
+};
+
 /// Learns each speaker's voice from the recording: from the overlap-free speech that is most typical of them.
 /// A speaker with less than `kMinEnrolmentS` of sound is left out.
-Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const Model& model = {},
-                       const Progress& progress = {}, int threads = 1);
+Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const VoiceOptions& options = {},
+                       const Progress& progress = {});
 
 /// For each `heard` speaker, under their new name if `names` has one: the probability that they are each
 /// `known` person.
@@ -60,8 +65,8 @@ std::map<std::string, std::string> name_speakers(const Timeline& timeline, const
 
 /// For a timeline whose labels are seats, the person of each turn, counted from 0. A seat is one person, and
 /// two seats are two, unless the voices clearly say otherwise.
-std::vector<int> identify_turns(AudioSource& recording, const Timeline& timeline, const Model& model = {},
-                                const Progress& progress = {}, int threads = 1);
+std::vector<int> identify_turns(AudioSource& recording, const Timeline& timeline,
+                                const VoiceOptions& options = {}, const Progress& progress = {});
 
 /// Splits the recording into a mono track for each speaker of `timeline`, at its rate, length and alignment.
 /// Wherever someone speaks, the tracks add up to the recording; elsewhere they are silent.

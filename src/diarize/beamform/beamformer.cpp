@@ -7,7 +7,7 @@
 #include "core/parallel/denormals.hpp"
 #include "core/parallel/lazy.hpp"
 #include "core/parallel/stages.hpp"
-#include "diarize/beamform/audibility.hpp"
+#include "diarize/beamform/speaker_activity.hpp"
 #include "diarize/beamform/wiener_filter.hpp"
 #include "diarize/features/bin_analyzer.hpp"
 #include "diarize/features/live_channels.hpp"
@@ -31,11 +31,11 @@ class Beamformer {
         threads_(threads),
         shape_(StftShape::near(rate_hz_, kFrameMs, kFrameMs / 3)),
         analyzer_(shape_, format.channels, channels, Bins::all(shape_)),
-        audibility_(timeline),
+        activity_(timeline),
         microphones_(std::ssize(channels)),
         noise_(std::min<Eigen::Index>(shape_.bins(), std::lround(kHighestHz * shape_.size / rate_hz_)),
                microphones_),
-        speakers_(audibility_.speakers(), noise_) {}
+        speakers_(activity_.speakers(), noise_) {}
 
   /// The first pass.
   std::int64_t learn(AudioSource& recording, const Progress& progress) {
@@ -49,10 +49,15 @@ class Beamformer {
   }
 
   /// The second pass.
-  void separate(AudioSource& recording, std::int64_t length, const AudioSink& sink,
+  void separate(AudioSource& recording, std::int64_t length, const TrackSink& sink,
                 const Progress& progress) {
     const auto tracks = static_cast<int>(speakers_.size());
-    TrimmedSink aligned(sink, std::int64_t{shape_.delay()} * tracks);
+    const auto deinterleave = [&](std::span<const float> block) {
+      const Eigen::Map<const Matrix> columns(block.data(), std::ssize(block) / tracks, tracks);
+      Eigen::VectorXf track;
+      for (int speaker = 0; speaker < tracks; ++speaker) sink(speaker, as_span(track = columns.col(speaker)));
+    };
+    TrimmedSink aligned(deinterleave, std::int64_t{shape_.delay()} * tracks);
     aligned.end_at(length * tracks);
     StftSynthesizer synthesizer(shape_, tracks);
     read_frames(
@@ -64,7 +69,7 @@ class Beamformer {
             for (std::int64_t index = first; const Eigen::ArrayXXcf& spectra : split) {
               Matrix hop =
                   Eigen::Map<const Matrix>(synthesizer.push(as_span(spectra)).data(), shape_.hop, tracks);
-              audibility_.gate(hop, seconds(index++ * shape_.hop - shape_.delay()), rate_hz_);
+              activity_.gate(hop, seconds(index++ * shape_.hop - shape_.delay()), rate_hz_);
               aligned(as_span(hop));
             }
           };
@@ -77,7 +82,7 @@ class Beamformer {
   [[nodiscard]] double seconds(std::int64_t samples) const { return static_cast<double>(samples) / rate_hz_; }
 
   [[nodiscard]] Speakers heard_in(std::int64_t frame) const {
-    return audibility_.at(seconds((frame + 1) * shape_.hop - shape_.size / 2));
+    return activity_.at(seconds((frame + 1) * shape_.hop - shape_.size / 2));
   }
 
   void add(const Features& frame, Speakers heard) {
@@ -123,7 +128,7 @@ class Beamformer {
   int threads_;
   StftShape shape_;
   BinAnalyzer analyzer_;
-  Audibility audibility_;
+  SpeakerActivity activity_;
   Eigen::Index microphones_;
   Covariance noise_;
   std::vector<Covariance> speakers_;
@@ -133,12 +138,12 @@ class Beamformer {
 
 }  // namespace
 
-void beamform(AudioSource& recording, const Timeline& timeline, const AudioSink& sink,
-              std::vector<int> channels, const Progress& progress, int threads) {
+void beamform(AudioSource& recording, const Timeline& timeline, const TrackSink& sink,
+              const BeamformerOptions& options, const Progress& progress) {
   if (timeline.empty()) return;
   const FlushDenormals flush;
-  Beamformer beamformer(recording.format().checked(), timeline, live_channels(recording, std::move(channels)),
-                        threads);
+  Beamformer beamformer(recording.format().checked(), timeline, live_channels(recording, options.channels),
+                        options.threads);
   const std::int64_t length = beamformer.learn(recording, stage(progress, 0, 0.2));
   beamformer.separate(recording, length, sink, stage(progress, 0.2, 1));
 }

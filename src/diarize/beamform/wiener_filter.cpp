@@ -10,7 +10,7 @@ constexpr int kIterations = 4;
 constexpr float kLoading = 3e-6F;
 /// A talker keeps this share of the noise's power in every direction.
 constexpr float kLeastShare = 0.03F;
-/// How many observations a source's mean power counts for.
+/// The weight of the prior on a source's power, which is its mean, in observations.
 constexpr float kNoisePrior = 2;
 constexpr float kTalkerPrior = 0.05F;
 /// Each neighbouring bin's share in the evidence for a power.

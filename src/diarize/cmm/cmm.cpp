@@ -6,7 +6,7 @@ namespace earshot::diarize {
 namespace {
 
 constexpr int kPresenceIterations = 8;
-/// Against the noise, at the start of each frame.
+/// Where EM starts in each frame: a speaker's weight against the noise's.
 constexpr float kFirstPresence = 0.05F;
 
 /// A source learns only from frames in which it is this present.

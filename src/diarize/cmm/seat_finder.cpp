@@ -41,7 +41,7 @@ std::vector<double> SeatFinder::seats_deg(std::optional<int> count) const {
   const Flags is_talker =
       longest_burst_s_ >= kBurstS ||
       directions_.with_neighbours(strongest_s_) >= std::max(kMinFaintS, kMinFaintShare * strongest_s_.sum());
-  // A count is filled up from the other azimuths, after all talkers.
+  // If a speaker count is given, the azimuths without clear evidence make it up. They rank last.
   Directions::ByAzimuth left = (is_peak && is_talker).select(smooth, smooth * (count ? 1e-6F : 0.F));
   std::vector<double> seats;
   for (Eigen::Index peak = 0; std::ssize(seats) < count.value_or(kMaxSpeakers) && left.maxCoeff(&peak) > 0;) {

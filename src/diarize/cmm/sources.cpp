@@ -1,7 +1,7 @@
 #include "diarize/cmm/sources.hpp"
 
 #include "core/check.hpp"
-#include "diarize/cmm/roster.hpp"
+#include "diarize/cmm/turn_tracker.hpp"
 
 namespace earshot::diarize {
 namespace {

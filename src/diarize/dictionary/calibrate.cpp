@@ -12,7 +12,7 @@ namespace {
 
 using Label = decltype(CalibrationRecording::label);
 
-/// Of a signature, for each frame. Noise alone gives less.
+/// The least norm of `Scatter`'s signature, for each frame, that shows a talker. Noise alone gives less.
 constexpr float kMinStrength = 0.015F;
 
 std::map<Label, std::vector<const CalibrationRecording*>> by_label(

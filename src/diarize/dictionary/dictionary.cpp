@@ -7,7 +7,8 @@
 namespace earshot::diarize {
 namespace {
 
-/// Stands for the microphones' own noise and mismatch, which whitening must not blow up.
+/// Diagonal loading of the diffuse coherence, for the microphones' self-noise and mismatch, which whitening
+/// must not amplify.
 constexpr float kDiagonalLoading = 0.05F;
 /// A measurement holds for frequencies this near.
 constexpr float kMeasuredReachHz = 32;

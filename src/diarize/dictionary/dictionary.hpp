@@ -15,18 +15,19 @@ struct Classes {
 };
 
 /// The κ of a geometry's classes. Few microphones need a high one, or noise fits some direction too often.
-/// Many have a narrower beam as it is.
+/// A large array's beam is narrow even with a low one.
 constexpr float plane_wave_concentration(Eigen::Index microphones) {
   return 7.5F + 0.9F * static_cast<float>(microphones);
 }
 
-class Observer;
+class ObservationModel;
 
-/// An observer takes milliseconds to make, so the files of a batch share one while their rate is the same.
-struct LastObserver {
+/// An observation model takes milliseconds to make, so the files of a batch share one while their rate is the
+/// same.
+struct LastObservationModel {
   std::mutex mutex;
   int sample_rate_hz = 0;
-  std::shared_ptr<const Observer> observer;
+  std::shared_ptr<const ObservationModel> observation_model;
 };
 
 struct Dictionary::Impl {
@@ -38,7 +39,7 @@ struct Dictionary::Impl {
   std::optional<Directions> directions;
   std::vector<std::string> names;  ///< Of those speakers, if they are known.
 
-  std::unique_ptr<LastObserver> last = std::make_unique<LastObserver>();
+  std::unique_ptr<LastObservationModel> last = std::make_unique<LastObservationModel>();
 
   /// Throws if the format's channels are not the dictionary's.
   void check(AudioFormat format) const;

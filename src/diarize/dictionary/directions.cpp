@@ -6,13 +6,13 @@ namespace earshot::diarize {
 namespace {
 
 constexpr int kArrayAzimuths = 48;
-/// Across a table, and leaning over the array or standing.
+/// The elevations of a talker across a table, and of one who stands or leans over the array.
 constexpr std::array<double, 2> kElevationsDeg{12, 38};
 constexpr double kMaxNeighbourDeg = 12;
 
 }  // namespace
 
-/// To a line, height only looks like another azimuth.
+/// A linear array cannot tell elevation from azimuth, so it gets one ring.
 Directions::Directions(const MicrophoneArray& array)
     : rings_(array.line_azimuth_deg() ? 1 : static_cast<int>(kElevationsDeg.size())),
       line_deg_(array.line_azimuth_deg()) {

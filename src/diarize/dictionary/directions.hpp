@@ -39,7 +39,8 @@ class Directions {
   [[nodiscard]] ByAzimuth with_neighbours(const ByAzimuth& values) const {
     return values + shifted(values, -1) + shifted(values, 1);
   }
-  /// Weighs down the azimuths near the ends of a line, where it puts whatever fits no direction.
+  /// Weighs down the azimuths near a linear array's endfire directions, which collect whatever fits no
+  /// direction.
   [[nodiscard]] ByAzimuth without_end_bias(const ByAzimuth& values) const;
   /// The centre of the weights within `reach_deg` of `near_deg`, from 0 up to 360.
   [[nodiscard]] double centre_deg(const ByAzimuth& weights, double near_deg, double reach_deg) const;

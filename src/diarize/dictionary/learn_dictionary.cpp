@@ -8,8 +8,9 @@
 
 namespace earshot::diarize {
 
-Dictionary learn_dictionary(AudioSource& recording, std::optional<int> speakers, const Progress& progress,
-                            int threads) {
+Dictionary learn_dictionary(AudioSource& recording, const LearningOptions& options,
+                            const Progress& progress) {
+  const auto [speakers, threads] = options;
   if (speakers) in_range("the number of speakers", *speakers, 1, kMaxSpeakers);
   const FlushDenormals flush;
   const AudioFormat format = recording.format().checked();

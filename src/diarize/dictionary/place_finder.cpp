@@ -8,17 +8,20 @@ namespace earshot::diarize {
 namespace {
 
 constexpr Eigen::Index kMaxClusters = 3L * kMaxSpeakers;
-/// The root of what a segment's halves share, for each frame and bin: below the first is noise.
+/// A segment's strength is the root of the inner product of its two halves' signatures, for each frame. One
+/// below this is noise.
 constexpr float kFaintStrength = 0.02F;
-/// Against the typical speaker's. Voices from the next room and echoes stay below it.
+/// The least strength of a speaker, against the typical one's. Voices from the next room and echoes stay
+/// below it.
 constexpr float kMinRelativeStrength = 0.4F;
 constexpr float kSamePlace = 0.8F;
 constexpr float kSamePlaceWhenFull = 0.65F;
-/// Of a new speaker's scatter, the other speakers' explain less than this.
+/// A cluster is a new speaker only if the known speakers' scatter matrices explain less than this share of
+/// its own.
 constexpr float kMaxExplained = 0.35F;
 constexpr float kMinSegments = 2;
 
-/// The share of a cluster that a sum of `known` ones, with no negative weights, can explain.
+/// The share of a cluster that the `known` ones explain, by non-negative least squares.
 float explained_share(const Eigen::MatrixXf& cosines, const std::vector<Eigen::Index>& known,
                       Eigen::Index cluster) {
   constexpr int kSweeps = 10;
@@ -98,7 +101,7 @@ std::vector<Watson> PlaceFinder::places(std::optional<int> count) {
   std::vector<Eigen::Index> chosen;
   std::vector<Watson> found;
   while (std::ssize(found) < std::min<Eigen::Index>(count.value_or(kMaxSpeakers), size())) {
-    // A count is filled up from the unclear clusters, after all clear ones.
+    // If a speaker count is given, the unclear clusters make it up. They rank last.
     const Eigen::ArrayXf merits = Eigen::ArrayXf::NullaryExpr(size(), [&](Eigen::Index cluster) {
       const float explained = explained_share(alike, chosen, cluster);
       const bool is_clear = explained < kMaxExplained && segments[cluster] >= kMinSegments &&

@@ -44,7 +44,8 @@ class PlaceFinder {
   bool merge_nearest(float least);
 
   std::vector<Cluster> clusters_;
-  /// Of the clusters' sums. Chance is taken out of the diagonal.
+  /// The Gram matrix of the clusters' summed signatures. Its diagonal leaves out each segment's product with
+  /// itself, which estimation noise would inflate.
   Eigen::MatrixXf products_;
 };
 

@@ -68,7 +68,7 @@ Whitening Background::whitening() const {
   std::vector<Eigen::MatrixXcf> covariances;
   for (Eigen::Index bin = 0; bin < frames_.size(); ++bin) {
     Eigen::MatrixXcf& covariance = covariances.emplace_back(sums_.at(bin) / (frames_[bin] + 1));
-    // Few frames understate the weakest directions.
+    // Diagonal loading, since a sample covariance of few frames understates its least eigenvalues.
     const float loading = 1e-3F + 0.1F * static_cast<float>(covariance.rows()) / (frames_[bin] + 1);
     covariance.diagonal().array() += loading * covariance.diagonal().real().mean() + 1e-14F;
   }
@@ -98,7 +98,7 @@ Eigen::VectorXf Scatter::signature() const {
   Eigen::VectorXf means(entries.rows() * groups);
   ByBin excess;
   for (Eigen::Index entry = 0; entry < entries.rows(); ++entry) {
-    // Uniform noise fills the diagonal, and an entry off it stands for two.
+    // Spatially white noise adds only to the diagonal. An entry off it also stands for its conjugate.
     if (entry % (sums_.microphones() + 1) == 0) {
       excess = entries.row(entry).array() - weights_ / static_cast<float>(sums_.microphones());
     } else {

@@ -36,7 +36,7 @@ class Scatter {
   void add(const Observation& frame);
   Scatter& operator+=(const Scatter& other);
 
-  /// What it holds beyond uniform noise, with a squared norm of up to the frames' number squared.
+  /// The scatter less that of spatially white noise, as one vector. Its norm is at most the number of frames.
   /// Neighbouring bins are averaged: that keeps the direct sound, and drops the echoes, which change with the
   /// least move of a talker's head.
   [[nodiscard]] Eigen::VectorXf signature() const;

@@ -13,11 +13,11 @@ namespace {
 constexpr double kFrameMs = 64;
 constexpr double kLowestHz = 250;
 constexpr double kHighestHz = 7000;
-/// Nearer bins under a Hann window say much the same.
+/// The spacing of the bins in use. Closer ones are strongly correlated under a Hann window.
 constexpr int kSpacingHz = 50;
 
-/// Sums the windowed frame's pieces of the length of `folded`. That keeps the spectrum at the shorter
-/// transform's bins.
+/// Time aliasing: sums the windowed frame's pieces of the length of `folded`. That keeps the spectrum at the
+/// shorter transform's bins.
 void fold(std::span<const float> frame, std::span<const float> window, std::span<float> folded) {
   for (std::size_t i = 0; i < folded.size(); ++i) folded[i] = frame[i] * window[i];
   for (std::size_t start = folded.size(); start < frame.size(); start += folded.size()) {

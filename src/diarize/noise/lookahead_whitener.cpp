@@ -5,7 +5,7 @@
 namespace earshot::diarize {
 namespace {
 
-/// Of half a second each: the tracker's window, and some time in which to learn.
+/// The look-ahead, in pieces of half a second: the tracker's window, and some time in which to learn.
 constexpr int kHeldPieces = 9;
 
 }  // namespace

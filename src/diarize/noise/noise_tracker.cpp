@@ -9,7 +9,7 @@ namespace {
 constexpr double kWindowS = 3;
 /// Short enough for the level to fall into the gaps between words.
 constexpr float kSmoothingS = 0.07F;
-/// The covariance is that of this much noise.
+/// The time constant of the covariance, in seconds of noise.
 constexpr float kMemoryS = 5;
 
 /// The sum over each bin and its neighbours, which varies less by chance than one bin does.

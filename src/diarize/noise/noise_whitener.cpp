@@ -7,9 +7,10 @@
 namespace earshot::diarize {
 namespace {
 
-/// Of the noise's power: no eigenvalue is taken to be less.
+/// The floor of the eigenvalues, as a share of the noise's power.
 constexpr float kLoading = 1e-4F;
-/// Gaussian noise passes its reach with a probability of e to the minus this: 0.7%.
+/// Sets the false alarm rate: Gaussian noise exceeds the threshold with a probability of e to the minus this,
+/// 0.7%.
 constexpr float kRarity = 5;
 
 }  // namespace

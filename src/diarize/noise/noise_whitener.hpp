@@ -8,9 +8,10 @@ namespace earshot::diarize {
 struct Tolerance {
   float ratio;
 
-  /// Among all directions, the least bias finds one that it fits.
+  /// For a dictionary of all directions, where even slightly directional noise would match one of them.
   static constexpr Tolerance of_directions() { return {0}; }
-  /// A few places, with a share in the noise class, bear more. Whitening would cost them faint speech.
+  /// For a dictionary of a few places. Its noise class absorbs directional noise, and whitening would cost
+  /// faint speech.
   static constexpr Tolerance of_places() { return {4}; }
   /// For measuring a talker, whose vectors must stay as they are.
   static constexpr Tolerance any() { return {1e6F}; }

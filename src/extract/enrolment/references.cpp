@@ -65,8 +65,9 @@ Audio most_typical(std::vector<Window> windows, const Model& model) {
 
 }  // namespace
 
-Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const Model& model,
-                       const Progress& progress, int threads) {
+Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const VoiceOptions& options,
+                       const Progress& progress) {
+  const Model& model = options.model;
   const std::vector<std::string> speakers = checked_speakers(timeline);
   const Timeline alone = overlap_free(timeline);
   const std::size_t count =
@@ -94,7 +95,7 @@ Voices estimate_voices(AudioSource& recording, const Timeline& timeline, const M
   drain(mono, collect, progress);
 
   Voices voices;
-  OrderedWork enrolling(threads);
+  OrderedWork enrolling(options.threads);
   for (std::size_t speaker = 0; speaker < speakers.size(); ++speaker) {
     enrolling.add([&, speaker]() -> HandOn {
       const Audio reference = most_typical(std::move(windows[speaker]), model);

@@ -5,7 +5,7 @@
 #include "core/parallel/denormals.hpp"
 #include "earshot/core/resample.hpp"
 #include "extract/model.hpp"
-#include "speaker/detection/talkers.hpp"
+#include "speaker/detection/fast_detector.hpp"
 
 namespace earshot::extract {
 namespace {
@@ -33,10 +33,10 @@ std::vector<float> speech_of(std::span<const Audio> enrolments) {
 
 /// Leaves out the steps in which someone else talks too, unless that would be most of them.
 Matrix without_overlap(const Matrix& powers) {
-  const Matrix talkers = speaker::talker_probabilities(spectral_features(powers));
+  const Matrix probabilities = speaker::speaker_count_probabilities(spectral_features(powers));
   std::vector<Eigen::Index> kept;
   for (Eigen::Index frame = 0; frame < powers.rows(); ++frame) {
-    if (speaker::count_talkers(talkers.row(frame / kFramesPerStep)) < 2) kept.push_back(frame);
+    if (speaker::speaker_count_of(probabilities.row(frame / kFramesPerStep)) < 2) kept.push_back(frame);
   }
   return 2 * std::ssize(kept) > powers.rows() ? Matrix(powers(kept, Eigen::all)) : powers;
 }

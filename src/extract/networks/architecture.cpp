@@ -19,7 +19,12 @@ constexpr std::array<Size<ExtractorShape>, 5> kExtractorSizes{{
 
 constexpr std::array<Size<RefinerShape>, 2> kRefinerSizes{{
     {"refiner.channels", &RefinerShape::channels, 256},
-    {"refiner.blocks", &RefinerShape::blocks, 16},
+    {"refiner.blocks", &RefinerShape::blocks, 32},
+}};
+
+constexpr std::array<Size<RefinerShape>, 2> kFullBandSizes{{
+    {"refiner.full_band_stages", &RefinerShape::full_band_stages, 8, 0},
+    {"refiner.full_band_channels", &RefinerShape::full_band_channels, kMaxWidth},
 }};
 
 }  // namespace
@@ -39,8 +44,15 @@ void ExtractorShape::write(nn::WeightFile& file) const {
 
 bool RefinerShape::is_in(const nn::WeightFile& file) { return file.metadata.contains(kRefinerSizes[0].key); }
 
-RefinerShape RefinerShape::read(const nn::WeightFile& file) { return read_sizes(file, kRefinerSizes); }
+RefinerShape RefinerShape::read(const nn::WeightFile& file) {
+  RefinerShape shape{.full_band_stages = 0};
+  if (file.metadata.contains(kFullBandSizes[0].key)) shape = read_sizes(file, kFullBandSizes);
+  return read_sizes(file, kRefinerSizes, shape);
+}
 
-void RefinerShape::write(nn::WeightFile& file) const { write_sizes(*this, kRefinerSizes, file); }
+void RefinerShape::write(nn::WeightFile& file) const {
+  write_sizes(*this, kRefinerSizes, file);
+  write_sizes(*this, kFullBandSizes, file);
+}
 
 }  // namespace earshot::extract

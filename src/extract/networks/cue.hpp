@@ -5,8 +5,8 @@
 
 namespace earshot::extract {
 
-/// An enrolment's features. They cue the extractor: each frame of a mixture's is rebuilt from those most like
-/// it.
+/// An enrolment's features, as the keys and values of a cross-attention with no learned weights. Each frame
+/// of a mixture is rebuilt from the enrolment's most similar frames, and the result is the extractor's cue.
 class Reference {
  public:
   explicit Reference(const Eigen::Ref<const Matrix>& features);

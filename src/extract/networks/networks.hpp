@@ -9,14 +9,15 @@
 
 namespace earshot::extract {
 
-/// A stack of temporal convolution blocks. The embedding scales and shifts the channels on their way in.
+/// A temporal convolutional network (TCN), conditioned on a speaker embedding by feature-wise linear
+/// modulation (FiLM): the embedding gives each input channel a scale and a shift.
 template <class Backend>
-class SteeredStack {
+class ConditionedTcn {
  public:
   using Tensor = typename Backend::Tensor;
 
-  SteeredStack(typename Backend::Parameters& parameters, const std::string& name, const ExtractorShape& shape,
-               int embedding)
+  ConditionedTcn(typename Backend::Parameters& parameters, const std::string& name,
+                 const ExtractorShape& shape, int embedding)
       : scale_(parameters, name + ".scale", embedding, shape.channels, 0.2F, 1),
         shift_(parameters, name + ".shift", embedding, shape.channels, 0.1F) {
     for (int block = 0; block < shape.blocks; ++block) {
@@ -92,7 +93,7 @@ class SpectralNetwork {
 
  private:
   struct Draft {
-    SteeredStack<Backend> stack;
+    ConditionedTcn<Backend> stack;
     nn::Linear<Backend> write;
     nn::Linear<Backend> read;
   };
@@ -101,7 +102,7 @@ class SpectralNetwork {
   nn::Linear<Backend> cue_;
   Tensor floor_;
   std::vector<Draft> drafts_;
-  SteeredStack<Backend> last_;
+  ConditionedTcn<Backend> last_;
   nn::Linear<Backend> mask_;
   nn::Linear<Backend> mixture_slope_;
   nn::Linear<Backend> cue_slope_;
@@ -158,7 +159,7 @@ class WaveformNetwork {
 
   std::vector<Scale> scales_;
   nn::Linear<Backend> bottleneck_;
-  std::vector<SteeredStack<Backend>> stacks_;
+  std::vector<ConditionedTcn<Backend>> stacks_;
 };
 
 template <class Backend>

@@ -10,8 +10,8 @@ namespace {
 constexpr float kMaxLogit = 12;
 constexpr Eigen::Index kContextFrames = 48;
 
-/// Synthesises sound from masked spectra, and analyses that. Frames overlap, so this gives the result a phase
-/// of its own.
+/// Projects masked spectra onto consistent ones, by an inverse STFT and an STFT, as in a Griffin-Lim step.
+/// The result has a phase other than the mixture's.
 ComplexArray resynthesised(ComplexArray spectra) {
   StftSynthesizer synthesizer(kFraming, 1);
   StftAnalyzer analyzer(kFraming, 1);
@@ -92,10 +92,10 @@ Analysis Analysis::of(std::span<const float> samples, int rate_multiple, bool wi
   return analysis;
 }
 
-Patches::Patches(const Analysis& mixture, const Matrix& logits, const Matrix& rival_logits,
+Patches::Patches(const Analysis& mixture, const Matrix& logits, const Matrix& interferer_logits,
                  Eigen::Index first_step)
     : own_(by_frame(logits)),
-      rival_(by_frame(rival_logits)),
+      interferer_(by_frame(interferer_logits)),
       features_(by_frame(mixture.features.middleRows(first_step, logits.rows()))),
       spectra_(&mixture.spectra(first_step * kFramesPerStep, 0), own_.rows(), kFineBands),
       draft_(own_.rows(), kFineBands),
@@ -103,24 +103,24 @@ Patches::Patches(const Analysis& mixture, const Matrix& logits, const Matrix& ri
   shares_.col(0).setZero();
   for (Eigen::Index frame = 0; frame < own_.rows(); ++frame) {
     const float* own = own_.row(frame).data();
-    const float* rival = rival_.row(frame).data();
+    const float* interferer = interferer_.row(frame).data();
     const float* features = features_.row(frame).data();
     const std::complex<float>* bins = spectra_.row(frame).data();
     std::complex<float>* draft = draft_.row(frame).data();
     for (int bin = 0; bin < kFineBands; ++bin)
-      draft[bin] = bins[bin] * fast_logistic((own[bin] - rival[bin]) / 2);
+      draft[bin] = bins[bin] * fast_logistic((own[bin] - interferer[bin]) / 2);
     float all = 0;
     float own_share = 0;
-    float rival_share = 0;
-#pragma omp simd reduction(+ : all, own_share, rival_share)
+    float interferer_share = 0;
+#pragma omp simd reduction(+ : all, own_share, interferer_share)
     for (int band = 0; band < kBands; ++band) {
       const float loudness = features[band] + kTypicalFeature;
       const float weight = loudness * loudness * loudness * loudness;
       all += weight;
       own_share += weight * fast_logistic(own[band]);
-      rival_share += weight * fast_logistic(rival[band]);
+      interferer_share += weight * fast_logistic(interferer[band]);
     }
-    shares_.col(frame + 1) = shares_.col(frame) + Eigen::Array3d(all, own_share, rival_share);
+    shares_.col(frame + 1) = shares_.col(frame) + Eigen::Array3d(all, own_share, interferer_share);
   }
   draft_ = resynthesised(std::move(draft_));
 }
@@ -128,12 +128,12 @@ Patches::Patches(const Analysis& mixture, const Matrix& logits, const Matrix& ri
 void Patches::describe_bands(Eigen::Index frame, BandFeatures& bands) const {
   using Bands = Eigen::Array<float, 1, kBands>;
   const Bands own = own_.row(frame).array().min(kMaxLogit).max(-kMaxLogit);
-  const Bands rival = rival_.row(frame).array().min(kMaxLogit).max(-kMaxLogit);
+  const Bands interferer = interferer_.row(frame).array().min(kMaxLogit).max(-kMaxLogit);
   const Bands loudness = features_.row(frame).array() + kTypicalFeature;
   Bands share;
-  for (int band = 0; band < kBands; ++band) share[band] = fast_logistic((own[band] - rival[band]) / 2);
-  bands.row(0) = (own - rival) * (0.5F / kLogitScale);
-  bands.row(1) = (own + rival) * (0.5F / kLogitScale);
+  for (int band = 0; band < kBands; ++band) share[band] = fast_logistic((own[band] - interferer[band]) / 2);
+  bands.row(0) = (own - interferer) * (0.5F / kLogitScale);
+  bands.row(1) = (own + interferer) * (0.5F / kLogitScale);
   bands.row(2) = 2 * share - 1;
   bands.row(3) = 2 * loudness - 1;
 

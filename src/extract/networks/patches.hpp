@@ -7,7 +7,7 @@ namespace earshot::extract {
 inline constexpr int kPatchBands = 4;
 inline constexpr int kPatches = kBands / kPatchBands;  ///< In a frame.
 inline constexpr int kBandFeatures = 10;
-/// Those of its bands, then eight of its own.
+/// A patch has the features of each of its bands, and then eight of its own.
 inline constexpr int kPatchFeatures = kBandFeatures * kPatchBands + 8;
 /// Logits are divided by this on their way in.
 inline constexpr float kLogitScale = 3;
@@ -20,12 +20,12 @@ struct Analysis {
   static Analysis of(std::span<const float> samples, int rate_multiple = 1, bool with_spectra = true);
 };
 
-/// The refiner's inputs, from the extractor's logits for a voice and for its rival. It refers to its
+/// The refiner's inputs, from the extractor's logits for a voice and for its interferer. It refers to its
 /// arguments.
 class Patches {
  public:
   /// The logits start at this step of the mixture. Frames are counted from there.
-  Patches(const Analysis& mixture, const Matrix& logits, const Matrix& rival_logits,
+  Patches(const Analysis& mixture, const Matrix& logits, const Matrix& interferer_logits,
           Eigen::Index first_step = 0);
 
   /// A row for each patch of each of these frames. The first bands' worth is the mean of the two views of the
@@ -38,11 +38,11 @@ class Patches {
   void describe_bands(Eigen::Index frame, BandFeatures& bands) const;
 
   Eigen::Map<const Matrix> own_;
-  Eigen::Map<const Matrix> rival_;
+  Eigen::Map<const Matrix> interferer_;
   Eigen::Map<const Matrix> features_;
   Eigen::Map<const ComplexArray> spectra_;
   ComplexArray draft_;  ///< The spectra of the sound that the mean of the two views gives.
-  /// For the frames before each: their weight, and what each view claims of that.
+  /// For the frames before each: their weight, and each view's share of that.
   Eigen::Array<double, 3, Eigen::Dynamic> shares_;
 };
 

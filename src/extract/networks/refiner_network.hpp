@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "extract/networks/architecture.hpp"
@@ -8,8 +9,45 @@
 
 namespace earshot::extract {
 
-/// Weighs the extractor's views of a voice and of its rival, and makes a complex mask of them. Every patch of
-/// bands has the same weights, so it learns the shape of a harmonic once for all pitches.
+/// Lets each patch hear the whole of its frame and the frames around it, through a stream of wide frames that
+/// runs beside the patches. After the full-band module of Quan and Li, "SpatialNet".
+template <class Backend>
+class FullBandStage {
+ public:
+  using Tensor = typename Backend::Tensor;
+
+  /// How many frames it looks each way.
+  static constexpr int kReach = 1 + 8;
+
+  FullBandStage(typename Backend::Parameters& parameters, const std::string& name, const RefinerShape& shape)
+      : squeeze_(parameters, name + ".squeeze", shape.channels, kSqueezed, 0.5F),
+        gather_(parameters, name + ".gather", kPatches * kSqueezed, shape.full_band_channels),
+        near_(parameters, name + ".near", shape.full_band_channels, shape.full_band_channels, 1),
+        far_(parameters, name + ".far", shape.full_band_channels, shape.full_band_channels, kReach - 1),
+        scatter_(parameters, name + ".scatter", shape.full_band_channels, kPatches * kSqueezed),
+        expand_(parameters, name + ".expand", kSqueezed, shape.channels, 0.1F) {}
+
+  /// `frames` has nothing before the first stage.
+  Tensor operator()(Tensor patches, std::optional<Tensor>& frames) const {
+    const Tensor gathered = gather_.of_normalized(Backend::reshape(squeeze_(patches), kPatches * kSqueezed));
+    frames = far_(near_(frames ? Backend::add(std::move(*frames), gathered) : gathered));
+    return expand_.added_to(std::move(patches), Backend::reshape(scatter_.of_normalized(*frames), kSqueezed));
+  }
+
+ private:
+  /// The channels of a patch that go to its frame, and that come back.
+  static constexpr int kSqueezed = 8;
+
+  nn::Linear<Backend> squeeze_;
+  nn::Linear<Backend> gather_;
+  nn::TemporalBlock<Backend> near_;
+  nn::TemporalBlock<Backend> far_;
+  nn::Linear<Backend> scatter_;
+  nn::Linear<Backend> expand_;
+};
+
+/// Weighs the extractor's views of a voice and of its interferer, and makes a complex mask of them. Every
+/// patch of bands has the same weights, so it learns the shape of a harmonic once for all pitches.
 template <class Backend>
 class RefinerNetwork {
  public:
@@ -24,6 +62,10 @@ class RefinerNetwork {
                            shape.channels, dilation);
       reach_rows_ += dilation;
     }
+    for (int stage = 0; stage < shape.full_band_stages; ++stage) {
+      stages_.emplace_back(parameters, "refiner.full_band" + std::to_string(stage), shape);
+      reach_rows_ += (FullBandStage<Backend>::kReach + 1) * kPatches;
+    }
   }
 
   /// How many frames the network looks each way.
@@ -37,7 +79,13 @@ class RefinerNetwork {
   /// A row of `kPatchBands` gains for each row of `Patches`.
   Masks operator()(const Tensor& patches) const {
     Tensor hidden = input_(patches);
-    for (const auto& block : blocks_) hidden = block(std::move(hidden));
+    std::optional<Tensor> frames;
+    // Each stage comes amid its share of the blocks.
+    for (std::size_t block = 0, stage = 0; block < blocks_.size(); ++block) {
+      hidden = blocks_[block](std::move(hidden));
+      while (stage < stages_.size() && (2 * stage + 1) * blocks_.size() <= 2 * (block + 1) * stages_.size())
+        hidden = stages_[stage++](std::move(hidden), frames);
+    }
     const Tensor outputs = output_.of_normalized(hidden);
     const auto part = [](const Tensor& of, int index) {
       return Backend::channels(of, index * kPatchBands, kPatchBands);
@@ -59,6 +107,7 @@ class RefinerNetwork {
 
   nn::Linear<Backend> input_;
   std::vector<nn::TemporalBlock<Backend>> blocks_;
+  std::vector<FullBandStage<Backend>> stages_;
   nn::Linear<Backend> output_;
   int reach_rows_ = 0;
 };

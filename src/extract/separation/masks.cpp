@@ -11,8 +11,8 @@ using Eigen::Index;
 constexpr Index kRestGapSteps = 3;
 /// This many steps share the packing of one reference.
 constexpr Index kCuedSteps = 6L * kRestSteps;
-/// The refiner's tensors for this many frames stay in the cache.
-constexpr Index kRefinedFrames = 128;
+/// The refiner takes this many frames at a time, and those that it looks at around them.
+constexpr Index kRefinedFrames = 512;
 
 auto rows_of(const Matrix& matrix, Steps steps) { return matrix.middleRows(steps.first, steps.count()); }
 

@@ -17,7 +17,8 @@ Matrix voice_logits(const Model::Impl& model, const Matrix& features, const Cues
 /// The masks of the first pass alone.
 ComplexArray plain_masks(const Matrix& logits);
 
-/// The second pass, for when the rival is not known: whoever the first pass left out is enrolled from that.
+/// The second pass, for when the interferer is not known: whoever the first pass left out is enrolled from
+/// that.
 Matrix rest_logits(const Model::Impl& model, const Matrix& features, const Matrix& logits);
 
 /// The third pass: puts complex masks for the voice in some steps of `masks`. The model must have a refiner.

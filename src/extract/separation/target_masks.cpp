@@ -10,18 +10,18 @@ namespace {
 
 using Eigen::Index;
 
-/// One verdict fades into the next over this many steps each way: 160 ms in all.
+/// One decision fades into the next over this many steps each way: 160 ms in all.
 constexpr Index kFadeSteps = 2;
-constexpr Index kVerdicts = static_cast<Index>(Verdict::kByTimeline) + 1;
+constexpr Index kDecisions = static_cast<Index>(Decision::kByTimeline) + 1;
 
-Matrix shares_of(std::span<const Verdict> verdicts, std::int64_t first_step, Index steps) {
-  Matrix counts = Matrix::Zero(steps, kVerdicts);
+Matrix shares_of(std::span<const Decision> decisions, std::int64_t first_step, Index steps) {
+  Matrix counts = Matrix::Zero(steps, kDecisions);
   for (Index step = 0; step < steps; ++step) {
     for (Index near = step - kFadeSteps; near <= step + kFadeSteps; ++near) {
       const auto frame =
           static_cast<Index>((start_of_step_s(first_step + near) + kStepS / 2) / speaker::kFrameS);
-      const Verdict verdict = verdicts[std::clamp<Index>(frame, 0, std::ssize(verdicts) - 1)];
-      ++counts(step, static_cast<Index>(verdict));
+      const Decision decision = decisions[std::clamp<Index>(frame, 0, std::ssize(decisions) - 1)];
+      ++counts(step, static_cast<Index>(decision));
     }
   }
   return counts / (2 * kFadeSteps + 1);
@@ -29,10 +29,10 @@ Matrix shares_of(std::span<const Verdict> verdicts, std::int64_t first_step, Ind
 
 }  // namespace
 
-TargetMasks::TargetMasks(const Clip& clip, int rate_multiple, std::span<const Verdict> verdicts,
+TargetMasks::TargetMasks(const Clip& clip, int rate_multiple, std::span<const Decision> decisions,
                          const Voice::Impl& voice, bool fast)
     : masked_(masked_steps(clip, rate_multiple)),
-      shares_(shares_of(verdicts, clip.start / (Index{kStepSamples} * rate_multiple),
+      shares_(shares_of(decisions, clip.start / (Index{kStepSamples} * rate_multiple),
                         frame_count(clip.samples.size(), rate_multiple) / kFramesPerStep)) {
   std::vector<Steps> stretches;
   for (Index step = masked_.first; step < masked_.end; ++step) {
@@ -55,24 +55,24 @@ void TargetMasks::extract(const Clip& clip, const Analysis& mixture, Steps neede
   // A swap comes before the later passes, so that they start from the right voice.
   Matrix logits = clip_logits(clip.samples, mixture.features, heard, voice);
   for (Index step = heard.first; step < heard.end; ++step) {
-    if (const float swapped = share(step, Verdict::kSwap); swapped > 0)
+    if (const float swapped = share(step, Decision::kSwap); swapped > 0)
       logits.row(step - heard.first) *= 1 - 2 * swapped / extracted_share(step);
   }
   ComplexArray masks = plain_masks(logits);
   const Steps within{needed.first - heard.first, needed.end - heard.first};
   if (refines) {
-    const Matrix rival_logits =
+    const Matrix interferer_logits =
         rest_logits(model, mixture.features.middleRows(heard.first, heard.count()), logits);
-    refine(model, Patches(mixture, logits, rival_logits, heard.first), within, masks);
+    refine(model, Patches(mixture, logits, interferer_logits, heard.first), within, masks);
   }
   masks_.middleRows(needed.first - masked_.first, needed.count()) =
       masks.middleRows(within.first, within.count());
 }
 
 std::optional<StepMasks> TargetMasks::masks_at(Index step, std::optional<StepMasks> by_timeline) const {
-  const float timeline_share = by_timeline ? share(step, Verdict::kByTimeline) : 0;
-  if (timeline_share + share(step, Verdict::kBoth) + extracted_share(step) <= 0) return {};
-  StepMasks masks = StepMasks::Constant(share(step, Verdict::kBoth));
+  const float timeline_share = by_timeline ? share(step, Decision::kByTimeline) : 0;
+  if (timeline_share + share(step, Decision::kBoth) + extracted_share(step) <= 0) return {};
+  StepMasks masks = StepMasks::Constant(share(step, Decision::kBoth));
   if (by_timeline) masks += timeline_share * *by_timeline;
   if (extracted_share(step) > 0) masks += extracted_share(step) * masks_.row(step - masked_.first);
   return masks;

@@ -2,28 +2,28 @@
 
 #include "extract/separation/clip.hpp"
 #include "extract/separation/masking.hpp"
-#include "extract/verification/verdicts.hpp"
+#include "extract/verification/decisions.hpp"
 
 namespace earshot::extract {
 
-/// An enrolled voice's masks in a clip: the extractor's, as the verdicts correct them.
+/// An enrolled voice's masks in a clip: the extractor's, as the decisions correct them.
 class TargetMasks {
  public:
-  /// `verdicts` has one for each frame of the recording; the last holds to the end.
-  TargetMasks(const Clip& clip, int rate_multiple, std::span<const Verdict> verdicts,
+  /// `decisions` has one for each frame of the recording; the last holds to the end.
+  TargetMasks(const Clip& clip, int rate_multiple, std::span<const Decision> decisions,
               const Voice::Impl& voice, bool fast);
 
-  /// In the clip's `masked_steps`. One verdict fades into the next.
+  /// In the clip's `masked_steps`. One decision fades into the next.
   [[nodiscard]] std::optional<StepMasks> masks_at(Eigen::Index step,
                                                   std::optional<StepMasks> by_timeline) const;
 
  private:
-  /// The share of one verdict around a step.
-  [[nodiscard]] float share(Eigen::Index step, Verdict verdict) const {
-    return shares_(step, static_cast<int>(verdict));
+  /// The share of one decision around a step.
+  [[nodiscard]] float share(Eigen::Index step, Decision decision) const {
+    return shares_(step, static_cast<int>(decision));
   }
   [[nodiscard]] float extracted_share(Eigen::Index step) const {
-    return share(step, Verdict::kKeep) + share(step, Verdict::kSwap);
+    return share(step, Decision::kKeep) + share(step, Decision::kSwap);
   }
   void extract(const Clip& clip, const Analysis& mixture, Steps needed, const Voice::Impl& voice,
                bool refines);

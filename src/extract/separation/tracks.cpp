@@ -2,7 +2,7 @@
 #include "core/check.hpp"
 #include "core/checked_speakers.hpp"
 #include "extract/model.hpp"
-#include "extract/separation/contest.hpp"
+#include "extract/separation/timeline_masks.hpp"
 #include "extract/separation/write_clips.hpp"
 
 namespace earshot::extract {
@@ -13,11 +13,12 @@ void write_tracks(AudioSource& recording, const TrackPlan& plan, const TrackSink
   const Model model = plan.voices.empty() ? Model() : plan.voices.begin()->second.impl().model;
   const int multiple = rate_multiple_for(model.impl(), recording.format().checked().sample_rate_hz);
   recording.rewind();
-  write_clips(recording, {multiple, Contest::layout(multiple, plan.wanted), plan.wanted, options.threads},
-              sink, progress, [&](const Clip& clip) {
-                const Contest contest(clip, multiple, plan, options.fast);
+  write_clips(recording,
+              {multiple, TimelineMasks::layout(multiple, plan.wanted), plan.wanted, options.threads}, sink,
+              progress, [&](const Clip& clip) {
+                const TimelineMasks by_timeline(clip, multiple, plan, options.fast);
                 return apply_masks(clip, multiple, plan.wanted, [&](std::size_t speaker, Eigen::Index step) {
-                  return contest.masks_at(static_cast<Eigen::Index>(speaker), step);
+                  return by_timeline.masks_at(static_cast<Eigen::Index>(speaker), step);
                 });
               });
 }

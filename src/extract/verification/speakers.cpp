@@ -66,12 +66,12 @@ Speakers gather_speakers(const Diarized& diarized, const Voice::Impl& enrolled) 
   Speakers speakers;
   for (const Turn& turn : diarized.timeline) {
     Speaker& of_turn = speakers.try_emplace(turn.speaker, Speaker{Trial(enrolled)}).first->second;
-    const Frames frames = frames_of(turn, std::ssize(segmentation.talkers));
+    const Frames frames = frames_of(turn, std::ssize(segmentation.speaker_counts));
     for (auto window = std::ranges::lower_bound(windows, frames.first, {}, middle);
          window != windows.end() && middle(*window) < frames.end; ++window)
       of_turn.lone.add(embeddings.row(window - windows.begin()), window->seconds);
     for (Index frame = frames.first; frame < frames.end; ++frame)
-      of_turn.speech_s += segmentation.talkers[frame] > 0 ? static_cast<float>(kFrameS) : 0;
+      of_turn.speech_s += segmentation.speaker_counts[frame] > 0 ? static_cast<float>(kFrameS) : 0;
   }
   return speakers;
 }
@@ -102,22 +102,22 @@ struct Talking {
 };
 
 std::vector<Evidence> evidence_of(const Diarized& diarized, const Speakers& speakers) {
-  const std::vector<std::uint8_t>& talkers = diarized.observed.segmentation.talkers;
-  std::vector<Talking> talking(talkers.size());
+  const std::vector<std::uint8_t>& speaker_counts = diarized.observed.segmentation.speaker_counts;
+  std::vector<Talking> talking(speaker_counts.size());
   for (const Turn& turn : diarized.timeline) {
-    for (auto [frame, end] = frames_of(turn, std::ssize(talkers)); frame < end; ++frame)
+    for (auto [frame, end] = frames_of(turn, std::ssize(speaker_counts)); frame < end; ++frame)
       talking[frame].add(speakers.at(turn.speaker));
   }
-  std::vector<Evidence> evidence(talkers.size());
-  for (std::size_t frame = 0; frame < talkers.size(); ++frame) {
+  std::vector<Evidence> evidence(speaker_counts.size());
+  for (std::size_t frame = 0; frame < speaker_counts.size(); ++frame) {
     const auto [likeliest, count, are_settled] = talking[frame];
     Evidence& of = evidence[frame];
-    of.talkers = talkers[frame];
+    of.speaker_count = speaker_counts[frame];
     if (likeliest != nullptr) of.speaker_log_odds = likeliest->weighted_log_odds();
-    if (of.talkers == 0) continue;
+    if (of.speaker_count == 0) continue;
     of.kind = Evidence::Kind::kInDoubt;
     // With one speaker found, they may be two who talk at once throughout.
-    if (likeliest != nullptr && speakers.size() > 1 && count >= of.talkers && are_settled)
+    if (likeliest != nullptr && speakers.size() > 1 && count >= of.speaker_count && are_settled)
       of.kind = likeliest->log_odds > 0 ? Evidence::Kind::kSurelyPresent : Evidence::Kind::kSurelyAbsent;
   }
   spread_kinds(evidence);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "extract/find_speakers.hpp"
-#include "extract/verification/verdicts.hpp"
+#include "extract/verification/decisions.hpp"
 
 namespace earshot::extract {
 

@@ -96,15 +96,15 @@ void add_evidence(const Heard& window, std::span<float> weights, std::span<Evide
   }
 }
 
-/// Of what the verdicts pass; if that is nothing, of the extractor's result.
-std::optional<float> pooled_log_odds(std::span<const Heard> windows, std::span<const Verdict> verdicts,
+/// Of what the decisions pass; if that is nothing, of the extractor's result.
+std::optional<float> pooled_log_odds(std::span<const Heard> windows, std::span<const Decision> decisions,
                                      const Voice::Impl& enrolled) {
   Trial passed(enrolled);
   Trial result(enrolled);
   for (const Heard& window : windows) {
     result.add(window.trials[0]);
     for (int stream = 0; stream < kStreams; ++stream) {
-      if (passes(verdicts[(window.frames.first + window.frames.end) / 2], stream))
+      if (passes(decisions[(window.frames.first + window.frames.end) / 2], stream))
         passed.add(window.trials[stream]);
     }
   }
@@ -137,7 +137,7 @@ VerifiedStreams verify_streams(AudioSource& recording, std::span<Evidence> evide
                 std::min(options.threads, kMaxThreads), progress, work);
 
   VerifiedStreams verified{decide(evidence)};
-  verified.log_odds = pooled_log_odds(heard, verified.verdicts, enrolled);
+  verified.log_odds = pooled_log_odds(heard, verified.decisions, enrolled);
   return verified;
 }
 

@@ -3,13 +3,13 @@
 #include <optional>
 
 #include "earshot/extract/extractor.hpp"
-#include "extract/verification/verdicts.hpp"
+#include "extract/verification/decisions.hpp"
 
 namespace earshot::extract {
 
 struct VerifiedStreams {
-  std::vector<Verdict> verdicts;  ///< For each frame.
-  std::optional<float> log_odds;  ///< Of what they pass; if that is nothing, of the extractor's result.
+  std::vector<Decision> decisions;  ///< For each frame.
+  std::optional<float> log_odds;    ///< Of what they pass; if that is nothing, of the extractor's result.
 };
 
 /// Where `evidence` is in doubt, adds how like the `enrolled` voice the extractor's first pass is, and what

@@ -23,7 +23,7 @@ Timeline people_on(AudioSource& channel, extract::ConversationOptions options, c
   // As with a seat, it takes more to split a channel than to tell two voices of one recording apart.
   for (Turn& turn : turns) turn.speaker.clear();
   const std::vector<int> people =
-      extract::identify_turns(channel, turns, options.model, stage(progress, 0.7, 0.8), options.threads);
+      extract::identify_turns(channel, turns, {options.model, options.threads}, stage(progress, 0.7, 0.8));
   options.speakers = std::min(std::ranges::max(people) + 1, extract::kMaxSpeakersFound);
   return extract::find_speakers(channel, options, stage(progress, 0.8, 1));
 }
@@ -88,7 +88,7 @@ void separate_by_channel(AudioSource& recording, const Diarization& diarization,
       continue;
     }
     const extract::Voices voices =
-        extract::estimate_voices(own, turns, options.model, stage(part, 0, 0.2), options.threads);
+        extract::estimate_voices(own, turns, {options.model, options.threads}, stage(part, 0, 0.2));
     extract::separate(own, turns, voices, pass_on, {options.threads, options.fast}, stage(part, 0.2, 1));
   }
 }

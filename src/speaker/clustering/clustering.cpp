@@ -16,10 +16,11 @@ constexpr int kSeedIterations = 3;
 // Two clusters are merged on the sum of these log-odds and those of the encoder's calibration. They were
 // chosen on conversations of unseen speakers.
 
-/// Of the segmentation model always hearing one local speaker in both, or never.
+/// The log-odds for a merge if the segmentation model always takes two clusters for one local speaker, and if
+/// it never does.
 constexpr float kSameLocalSpeaker = 1;
 constexpr float kOtherLocalSpeaker = -1.5F;
-/// The product of seconds on which that counts half.
+/// That evidence counts half if the product of the clusters' seconds in shared windows is this.
 constexpr float kLocalEvidence = 10;
 /// A little speech is a laugh or an aside more often than a person. The first is over the smaller one's
 /// seconds plus 1, and the second times the logarithm of how many times smaller it is than a typical cluster.
@@ -38,8 +39,8 @@ Labels nearest(const Matrix& embeddings, const Matrix& centroids) {
   return labels;
 }
 
-/// Half of them are spread over time, which gives each main speaker some. Each other one is the window least
-/// like all before it, which finds the rare speakers.
+/// The seeds of k-means. Half are spread over time, which gives each main speaker some. The others come from
+/// farthest-point sampling, which finds the rare speakers.
 Matrix seeds_of(const Observations& observed, Index count) {
   const Matrix& embeddings = observed.embeddings;
   const Index spread = (count + 1) / 2;
@@ -112,7 +113,7 @@ Matrix local_log_odds(const Observations& observed, const Clusters& clusters) {
          (all.array() + kLocalEvidence);
 }
 
-/// That each two clusters are one person.
+/// For each two clusters, the log-odds that they are one person.
 Matrix merge_log_odds(const Observations& observed, const Clusters& clusters,
                       const Calibration& calibration) {
   const Matrix cosines = clusters.centroids * clusters.centroids.transpose();

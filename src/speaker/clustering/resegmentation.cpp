@@ -134,8 +134,8 @@ Timeline to_turns(const std::vector<std::vector<Frames>>& runs, const Segmentati
 }  // namespace
 
 Timeline resegment(const Observations& observed, const Matrix& centroids) {
-  const std::vector<std::uint8_t>& talkers = observed.segmentation.talkers;
-  const Index frames = std::ssize(talkers);
+  const std::vector<std::uint8_t>& speaker_counts = observed.segmentation.speaker_counts;
+  const Index frames = std::ssize(speaker_counts);
   const Scorer scorer(observed, centroids);
   std::vector<Speakers> talking(frames);
   for (Index frame = 0; frame < frames; ++frame) {
@@ -144,11 +144,11 @@ Timeline resegment(const Observations& observed, const Matrix& centroids) {
   // Overlaps and scraps of speech have no embedding, so who talks alone nearby counts too.
   const std::vector<std::vector<Frames>> alone = runs_by_speaker(talking, centroids.rows());
   for (Index frame = 0; frame < frames; ++frame) {
-    if (talkers[frame] == 0 || talking[frame] != 0) continue;
+    if (speaker_counts[frame] == 0 || talking[frame] != 0) continue;
     Scores scores = scorer(frame);
     for (Index speaker = 0; speaker < scores.size(); ++speaker)
       scores[speaker] -= kDistanceWeight * log_distance(alone[speaker], frame, frames);
-    talking[frame] = best_of(std::move(scores), talkers[frame]);
+    talking[frame] = best_of(std::move(scores), speaker_counts[frame]);
   }
   return to_turns(runs_by_speaker(talking, centroids.rows()), observed.segmentation);
 }

@@ -11,7 +11,7 @@ namespace earshot::speaker {
 /// Silence, one talker, and overlap. A class's index is its number of talkers.
 inline constexpr int kActivityClasses = 3;
 
-/// Tells how many people talk in each step.
+/// A TCN for voice activity and overlapped speech detection: it tells how many people talk in each step.
 template <class Backend>
 class ActivityNetwork {
  public:

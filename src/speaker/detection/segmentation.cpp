@@ -1,8 +1,8 @@
 #include "speaker/detection/segmentation.hpp"
 
 #include "core/io/mono_source.hpp"
+#include "speaker/detection/fast_detector.hpp"
 #include "speaker/detection/sliding_window.hpp"
-#include "speaker/detection/talkers.hpp"
 
 namespace earshot::speaker {
 namespace {
@@ -20,7 +20,7 @@ using Probabilities = Eigen::RowVector3f;
 
 /// The fast detector's, for each frame of a clip's middle.
 std::vector<Probabilities> fast_probabilities(const Clip& clip) {
-  const Matrix by_step = talker_probabilities(spectral_features(band_powers(clip.samples)));
+  const Matrix by_step = speaker_count_probabilities(spectral_features(band_powers(clip.samples)));
   std::vector<Probabilities> by_frame;
   for (std::size_t start = clip.lead; start < clip.lead + clip.kept; start += kFrameSamples) {
     const double middle_s = static_cast<double>(start) / kRateHz + kFrameS / 2;
@@ -32,10 +32,10 @@ std::vector<Probabilities> fast_probabilities(const Clip& clip) {
 void run_fast_detector(AudioSource& mono, int threads, const Progress& progress, Segmentation& found) {
   constexpr std::size_t kWholeStepsAndFrames = 5UL * kStepSamples;
   static_assert(kWholeStepsAndFrames % kFrameSamples == 0);
-  const std::size_t margin = ((kFeatureReachSteps + talkers_reach()) / 5 + 1) * kWholeStepsAndFrames;
+  const std::size_t margin = ((kFeatureReachSteps + fast_detector_reach()) / 5 + 1) * kWholeStepsAndFrames;
   for_each_clip(mono, {margin, 10 * margin, margin}, threads, progress, [&](const Clip& clip) -> HandOn {
     return [&found, frames = fast_probabilities(clip)] {
-      std::ranges::transform(frames, std::back_inserter(found.talkers), count_talkers);
+      std::ranges::transform(frames, std::back_inserter(found.speaker_counts), speaker_count_of);
     };
   });
 }
@@ -56,13 +56,14 @@ void run_both_detectors(AudioSource& mono, const PyanNet& network, int threads, 
     };
   });
   for (std::size_t frame = 0; frame < votes.size(); ++frame)
-    found.talkers.push_back(count_talkers((1 - kFastShare) / votes[frame].weight * votes[frame].talkers +
-                                          kFastShare * fast[frame]));
+    found.speaker_counts.push_back(
+        speaker_count_of((1 - kFastShare) / votes[frame].weight * votes[frame].count_probabilities +
+                         kFastShare * fast[frame]));
   for (const Frames& run : runs_of(found, 1)) {
     float speech = 0;
     for (Index frame = run.first; frame < run.end; ++frame) speech += 1 - fast[frame][0];
     if (speech < kLeastFastSpeech * static_cast<float>(run.count()))
-      std::fill_n(found.talkers.begin() + run.first, run.count(), 0);
+      std::fill_n(found.speaker_counts.begin() + run.first, run.count(), 0);
   }
   for (const Frames& run : runs_of(std::ssize(votes), [&](Index frame) {
          return votes[frame].change > kChangeScore * votes[frame].weight;

@@ -32,7 +32,7 @@ struct LocalSpeakers {
 /// What a detector finds in a recording.
 struct Segmentation {
   double seconds = 0;
-  std::vector<std::uint8_t> talkers;  ///< In each frame: 0, 1, or 2 for more.
+  std::vector<std::uint8_t> speaker_counts;  ///< In each frame: 0, 1, or 2 for more.
   /// The fast detector leaves these two empty. Both are in order.
   std::vector<LocalSpeakers> local;
   std::vector<Eigen::Index> changes;  ///< The frames at which one speaker takes over from another.
@@ -54,8 +54,8 @@ std::vector<Frames> runs_of(Eigen::Index frames, const Holds& holds) {
 
 /// The runs with from `least` to `most` talkers.
 inline std::vector<Frames> runs_of(const Segmentation& segmentation, int least, int most = 2) {
-  return runs_of(std::ssize(segmentation.talkers), [&](Eigen::Index frame) {
-    return segmentation.talkers[frame] >= least && segmentation.talkers[frame] <= most;
+  return runs_of(std::ssize(segmentation.speaker_counts), [&](Eigen::Index frame) {
+    return segmentation.speaker_counts[frame] >= least && segmentation.speaker_counts[frame] <= most;
   });
 }
 

@@ -15,13 +15,13 @@ inline constexpr ClipLayout kSlidingLayout{kSlideSamples, 6 * kSlideSamples, kSl
 /// What a window says of a frame, times its weight there.
 struct Votes {
   float weight = 0;
-  Eigen::RowVector3f talkers =
+  Eigen::RowVector3f count_probabilities =
       Eigen::RowVector3f::Zero();  ///< The probabilities of silence, one talker and overlap.
   float change = 0;  ///< From 0 to 1: how unlike the local speakers are just before and just after.
 
   Votes& operator+=(const Votes& other) {
     weight += other.weight;
-    talkers += other.talkers;
+    count_probabilities += other.count_probabilities;
     change += other.change;
     return *this;
   }

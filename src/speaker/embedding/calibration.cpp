@@ -29,7 +29,9 @@ float Calibration::verification_log_odds(float cosine, float first_s, float seco
   return verification.slope * (cosine - shrinkage(first_s, second_s) * verification.threshold);
 }
 
-/// Clusters of little speech are fitted to their chance, so doubt makes a merge likelier, and not a toss-up.
+/// A small cluster's mean is overfitted, which lowers its cosines. So little speech shrinks the log-odds
+/// toward a
+// merge, and not toward zero.
 float Calibration::clustering_log_odds(float cosine, float first_s, float second_s) const {
   return clustering.slope * (cosine / shrinkage(first_s, second_s) - clustering.threshold);
 }

@@ -12,12 +12,13 @@ struct Calibration {
     float slope = 1;
   };
 
-  /// The seconds of speech at which an embedding is half voice and half chance.
+  /// The seconds of speech at which an embedding's within-speaker variance equals its between-speaker
+  /// variance.
   float chance_s = 1;
   Logistic verification;  ///< Between two recordings.
   Logistic clustering;  ///< Between two clusters of one recording, whose channel makes all voices more alike.
 
-  /// The factor by which chance shrinks the cosine between the mean embeddings of this much speech.
+  /// The factor by which that variance attenuates the cosine between the mean embeddings of this much speech.
   [[nodiscard]] float shrinkage(float first_s, float second_s) const;
   /// The log-odds that two such means are of one person.
   [[nodiscard]] float verification_log_odds(float cosine, float first_s, float second_s) const;

@@ -1,7 +1,6 @@
 #include "train/backend/bfloat16_linear.hpp"
 
 #include <ATen/Context.h>
-#include <ATen/cpu/Utils.h>
 #include <ATen/ops/empty.h>
 #include <ATen/ops/zeros.h>
 #include <torch/csrc/autograd/custom_function.h>
@@ -74,8 +73,12 @@ struct Product : torch::autograd::Function<Product> {
 }  // namespace
 
 bool multiplies_in_bfloat16() {
+#ifdef __x86_64__
   return at::globalContext().float32MatmulPrecision() == at::Float32MatmulPrecision::MEDIUM &&
-         at::cpu::is_avx512_bf16_supported();
+         __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
 }
 
 at::Tensor bfloat16_linear(const at::Tensor& input, const at::Tensor& weight, const at::Tensor& bias) {

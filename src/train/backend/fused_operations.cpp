@@ -80,13 +80,13 @@ struct FusedGelu : torch::autograd::Function<FusedGelu> {
   }
 };
 
-struct FusedFollow : torch::autograd::Function<FusedFollow> {
+struct FusedRecurrence : torch::autograd::Function<FusedRecurrence> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& values, const at::Tensor& rates) {
     at::Tensor output = at::empty_like(values);
     for (std::int64_t example = 0; example < values.size(0); ++example) {
       nn::EigenBackend::State state;
       example_of(output, example) =
-          nn::EigenBackend::follow(example_of(values, example), example_of(rates, example), state);
+          nn::EigenBackend::recurrence(example_of(values, example), example_of(rates, example), state);
     }
     context->save_for_backward({values, rates, output});
     return output;
@@ -218,8 +218,8 @@ at::Tensor fused_normalize(const at::Tensor& input) { return FusedNormalize::app
 
 at::Tensor fused_gelu(const at::Tensor& input) { return FusedGelu::apply(input.contiguous()); }
 
-at::Tensor fused_follow(const at::Tensor& values, const at::Tensor& rates) {
-  return FusedFollow::apply(values.contiguous(), rates.contiguous());
+at::Tensor fused_recurrence(const at::Tensor& values, const at::Tensor& rates) {
+  return FusedRecurrence::apply(values.contiguous(), rates.contiguous());
 }
 
 at::Tensor fused_gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation) {

@@ -22,6 +22,10 @@ at::Tensor batch_of(const Items& items, at::Device device, const Function& funct
   for (const auto& item : items) matrices.push_back(std::invoke(function, item));
   return to_batch(matrices, device);
 }
+/// A copy that does not wait for the device.
+inline at::Tensor beside(const at::Tensor& other, const at::Tensor& constant) {
+  return constant.to(other.device(), constant.scalar_type(), /*non_blocking=*/true);
+}
 /// The last dimension gives the columns.
 Matrix to_matrix(const at::Tensor& tensor);
 

@@ -2,6 +2,7 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/addmm.h>
+#include <ATen/ops/baddbmm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/full.h>
@@ -10,6 +11,7 @@
 
 #include "nn/product_kernel.hpp"
 #include "train/backend/bfloat16_linear.hpp"
+#include "train/backend/cuda_operations.hpp"
 #include "train/backend/fused_operations.hpp"
 
 namespace earshot::train {
@@ -27,8 +29,8 @@ at::Tensor unfused_normalize(const at::Tensor& input) {
   return input * (input.square().mean(2, true) + nn::kVarianceFloor).rsqrt();
 }
 
-/// A scan in doubling strides, so that a GPU needs few passes.
-at::Tensor unfused_follow(const at::Tensor& values, const at::Tensor& rates) {
+/// A scan in doubling strides, which needs few passes.
+at::Tensor unfused_recurrence(const at::Tensor& values, const at::Tensor& rates) {
   at::Tensor states = values * rates;
   at::Tensor kept = 1 - rates;
   for (std::int64_t stride = 1; stride < values.size(1); stride *= 2) {
@@ -49,6 +51,8 @@ at::Tensor TorchBackend::linear(const at::Tensor& input, const Weights& weights)
   const auto& [weight, bias] = weights;
   if (input.is_cpu() && input.size(1) > 1 && multiplies_in_bfloat16())
     return bfloat16_linear(input, weight, bias);
+  if (!input.is_cpu() && input.size(1) >= kLongExampleSteps)
+    return at::baddbmm(bias, input, weight.expand({input.size(0), -1, -1}));
   return at::addmm(bias, input.flatten(0, 1), weight).view({input.size(0), input.size(1), weight.size(1)});
 }
 
@@ -85,16 +89,31 @@ at::Tensor TorchBackend::join(const at::Tensor& left, const at::Tensor& right) {
 }
 
 at::Tensor TorchBackend::normalize(const at::Tensor& input) {
+  if constexpr (kHasCuda) {
+    if (suits_cuda(input, input.size(2))) return cuda_normalize(input);
+  }
   return input.is_cpu() ? fused_normalize(input) : unfused_normalize(input);
 }
 
-at::Tensor TorchBackend::follow(const at::Tensor& values, const at::Tensor& rates, State& /*state*/) {
-  return values.is_cpu() ? fused_follow(values, rates) : unfused_follow(values, rates);
+at::Tensor TorchBackend::recurrence(const at::Tensor& values, const at::Tensor& rates, State& /*state*/) {
+  if constexpr (kHasCuda) {
+    if (values.is_cuda()) return cuda_recurrence(values, rates);
+  }
+  return values.is_cpu() ? fused_recurrence(values, rates) : unfused_recurrence(values, rates);
 }
 
 at::Tensor TorchBackend::gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation) {
   return input.is_cpu() ? fused_gated_convolution(input, taps, dilation)
                         : unfused_gated_convolution(input, taps, dilation);
+}
+
+at::Tensor TorchBackend::temporal_block(const at::Tensor& steps, const Weights& widen, const at::Tensor& taps,
+                                        int dilation, const Weights& narrow) {
+  if constexpr (kHasCuda) {
+    if (suits_cuda(steps, steps.size(2)) && suits_cuda(steps, narrow.weight.size(0)))
+      return cuda_temporal_block(steps, widen, taps, dilation, narrow);
+  }
+  return add_linear(steps, gated_convolution(normalized_linear(steps, widen), taps, dilation), narrow);
 }
 
 at::Tensor TorchBackend::statistics(const at::Tensor& input) {

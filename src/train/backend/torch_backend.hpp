@@ -44,22 +44,24 @@ struct TorchBackend {
   static Tensor multiply(const Tensor& left, const Tensor& right) { return left.mul(right); }
   static Tensor join(const Tensor& left, const Tensor& right);
   static Tensor channels(const Tensor& input, int first, int count) { return input.narrow(2, first, count); }
+  static Tensor reshape(const Tensor& input, int channels) {
+    return input.reshape({input.size(0), -1, channels});
+  }
   static Tensor normalize(const Tensor& input);
-  static Tensor follow(const Tensor& values, const Tensor& rates, State& state);
+  static Tensor recurrence(const Tensor& values, const Tensor& rates, State& state);
   static Tensor gated_convolution(const Tensor& input, const Tensor& taps, int dilation);
   static Tensor temporal_block(const Tensor& steps, const Weights& widen, const Tensor& taps, int dilation,
-                               const Weights& narrow) {
-    return add_linear(steps, gated_convolution(normalized_linear(steps, widen), taps, dilation), narrow);
-  }
+                               const Weights& narrow);
   static Tensor softmax_over_time(const Tensor& scores) { return scores.softmax(1); }
   static Tensor statistics(const Tensor& input);
   static Tensor statistics(const Tensor& input, const Tensor& weights);
   static Tensor overlap_add(const Tensor& frames, int stride);
 };
 
-// These three from LibTorch's own operations, which a GPU runs. A CPU gets those of `fused_operations.hpp`.
+// These three from LibTorch's own operations, for where neither `fused_operations.hpp` nor
+// `cuda_operations.hpp` serves.
 at::Tensor unfused_normalize(const at::Tensor& input);
-at::Tensor unfused_follow(const at::Tensor& values, const at::Tensor& rates);
+at::Tensor unfused_recurrence(const at::Tensor& values, const at::Tensor& rates);
 at::Tensor unfused_gated_convolution(const at::Tensor& input, const at::Tensor& taps, int dilation);
 
 }  // namespace earshot::train

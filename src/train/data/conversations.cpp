@@ -74,12 +74,12 @@ Conversation Conversations::render(double seconds, const std::function<const Rec
   const std::size_t length = samples_in(seconds);
   const Timeline turns = draw_turns(seconds, random);
   Samples samples(length);
-  Conversation example{.talkers =
+  Conversation example{.speaker_counts =
                            std::vector<std::int64_t>(speaker::frame_count(length) / speaker::kFramesPerStep)};
   for (const Turn& turn : turns) {
-    const auto end = std::min(speaker::step_at(turn.end_s), std::ssize(example.talkers));
+    const auto end = std::min(speaker::step_at(turn.end_s), std::ssize(example.speaker_counts));
     for (auto step = speaker::step_at(turn.start_s); step < end; ++step)
-      example.talkers[step] = std::min<std::int64_t>(example.talkers[step] + 1, 2);
+      example.speaker_counts[step] = std::min<std::int64_t>(example.speaker_counts[step] + 1, 2);
   }
   const Channel channel(*augmentation_, turns.empty() ? kChancesWithoutSpeech : kChances, random);
   for (const std::string& name : speakers_of(turns)) {

@@ -9,8 +9,9 @@
 namespace earshot::train {
 
 struct Conversation {
-  Matrix powers;                      ///< `speaker::band_powers`.
-  std::vector<std::int64_t> talkers;  ///< In each step of `speaker::spectral_features`: 0, 1, or 2 for more.
+  Matrix powers;  ///< `speaker::band_powers`.
+  std::vector<std::int64_t>
+      speaker_counts;  ///< In each step of `speaker::spectral_features`: 0, 1, or 2 for more.
 };
 
 /// Simulates stretches of conversation, with the turn-taking of real meetings.

@@ -12,14 +12,14 @@ namespace earshot::train {
 namespace {
 
 /// The channel of one talker, or of two in one room or on one line.
-constexpr Chances kRecordingChances{.room = 0.27,
+constexpr Chances kRecordingChances{.room = 0.33,
                                     .microphone = 0.6,
                                     .telephone = 0.22,
                                     .band_limit = 0.08,
                                     .gain_change = 0.08,
                                     .codec = 0.04,
-                                    .noise = 0.2,
-                                    .babble = 0.06,
+                                    .noise = 0.22,
+                                    .babble = 0.1,
                                     .music = 0.06,
                                     .min_snr_db = 8,
                                     .max_snr_db = 35};
@@ -39,7 +39,7 @@ constexpr double kSharedChannelChance = 0.7;
 /// Otherwise the enrolment's channel says nothing about the target's.
 constexpr double kEnrolledFromRecordingChance = 0.25;
 
-constexpr double kLikeRivalChance = 0.3;
+constexpr double kLikeInterfererChance = 0.3;
 constexpr std::size_t kLikeVoices = 12;
 
 int draw_speed_percent(Random& random) { return 86 + 2 * static_cast<int>(random.below(16)); }
@@ -59,27 +59,28 @@ Mixture draw_target(const Recording& speaker, std::size_t length, std::size_t en
               speaker.excerpt(start + length * speed_percent / 100 + gap, enrolment_length, speed_percent)};
 }
 
-void record_apart(Mixture& example, Mixture& rival, const Channel& channel, const Channel& rivals_channel) {
+void record_apart(Mixture& example, Mixture& interferer, const Channel& channel,
+                  const Channel& interferers_channel) {
   channel.place(example.target);
   example.mixture = example.target;
   channel.record(example.mixture);
   channel.filter(example.target);
-  rivals_channel.place(rival.target);
-  rivals_channel.record(rival.target);
-  eval::mix_into(example.mixture, rival.target);
+  interferers_channel.place(interferer.target);
+  interferers_channel.record(interferer.target);
+  eval::mix_into(example.mixture, interferer.target);
 }
 
-void record_together(Mixture& example, Mixture& rival, const Channel& channel) {
+void record_together(Mixture& example, Mixture& interferer, const Channel& channel) {
   channel.place(example.target);
-  channel.place(rival.target);
+  channel.place(interferer.target);
   example.mixture = example.target;
-  eval::mix_into(example.mixture, rival.target);
+  eval::mix_into(example.mixture, interferer.target);
   channel.record(example.mixture);
   channel.filter(example.target);
 }
 
-void scale_at_random(Samples& rival, Random& random) {
-  as_array(rival) *= eval::gain_from_db(random.between(-5, 5));
+void scale_at_random(Samples& interferer, Random& random) {
+  as_array(interferer) *= eval::gain_from_db(random.between(-5, 5));
 }
 
 }  // namespace
@@ -139,43 +140,46 @@ Mixture MixtureSampler::draw(std::size_t length, Random& random) const {
   const int speed_percent = draw_speed_percent(random);
   Mixture example = draw_target(speakers[speaker], length, length * 4 / 3, speed_percent, random);
   // A like voice stays one only at the same speed.
-  const bool is_alike = random.chance(kLikeRivalChance);
+  const bool is_alike = random.chance(kLikeInterfererChance);
   const std::vector<std::size_t>& alike = like_voices_[speaker];
   const std::size_t other = is_alike ? alike[random.below(alike.size())] : corpus.draw_other(speaker, random);
-  Mixture rival = draw_target(speakers[other], length, length * 4 / 3,
-                              is_alike ? speed_percent : draw_speed_percent(random), random);
+  Mixture interferer = draw_target(speakers[other], length, length * 4 / 3,
+                                   is_alike ? speed_percent : draw_speed_percent(random), random);
   if (random.chance(0.04)) {
-    eval::mix_into(rival.target, draw_speech(speakers[corpus.draw_other(speaker, random)], length, random),
+    eval::mix_into(interferer.target,
+                   draw_speech(speakers[corpus.draw_other(speaker, random)], length, random),
                    eval::gain_from_db(random.between(-10, 0)));
   }
   const auto pattern = static_cast<Pattern>(std::discrete_distribution({70, 14, 3, 8, 5})(random.engine()));
   const bool target_first = random.chance(0.5);
-  arrange(pattern, (target_first ? example : rival).target, (target_first ? rival : example).target, random);
-  scale_at_random(rival.target, random);
+  arrange(pattern, (target_first ? example : interferer).target, (target_first ? interferer : example).target,
+          random);
+  scale_at_random(interferer.target, random);
 
   const bool is_shared = random.chance(kSharedChannelChance);
   const bool from_recording = random.chance(kEnrolledFromRecordingChance);
   const Channel channel(*augmentation_, kRecordingChances, random);
-  const Channel rivals_channel = is_shared ? channel : Channel(*augmentation_, kRecordingChances, random);
-  for (Mixture* talker : {&example, &rival}) {
+  const Channel interferers_channel =
+      is_shared ? channel : Channel(*augmentation_, kRecordingChances, random);
+  for (Mixture* talker : {&example, &interferer}) {
     const Channel microphone(*augmentation_, kTalkerChances, random);
     if (is_shared) microphone.filter(talker->target);
     if (is_shared && from_recording) microphone.filter(talker->enrolment);
   }
-  is_shared ? record_together(example, rival, channel)
-            : record_apart(example, rival, channel, rivals_channel);
+  is_shared ? record_together(example, interferer, channel)
+            : record_apart(example, interferer, channel, interferers_channel);
 
   // The other talker may spoil the enrolment, as when that is cut from a conversation.
   if (random.chance(0.25))
-    example.enrolment = mix_mask(example.enrolment, rival.enrolment, 0.35, random).overlapped;
+    example.enrolment = mix_mask(example.enrolment, interferer.enrolment, 0.35, random).overlapped;
   const Channel enrolments_channel =
       from_recording ? channel : Channel(*augmentation_, kEnrolmentChances, random);
   enrolments_channel.place(example.enrolment);
   enrolments_channel.record(example.enrolment);
-  // Only a recording's own turns give the rival's voice.
+  // Only a recording's own turns give the interferer's voice.
   if (from_recording) {
-    rivals_channel.filter(rival.enrolment);
-    example.rival_enrolment = std::move(rival.enrolment);
+    interferers_channel.filter(interferer.enrolment);
+    example.interferer_enrolment = std::move(interferer.enrolment);
   }
   return example;
 }
@@ -192,9 +196,9 @@ Mixture validation_mixture(const Augmentation& augmentation, const Chances& chan
   const std::size_t speaker = random.below(speakers.size());
   const Recording& other = speakers[(speaker + 1 + random.below(speakers.size() - 1)) % speakers.size()];
   Mixture example = draw_target(speakers[speaker], kLength, 6UL * kRateHz, 100, random);
-  Mixture rival{.target = other.excerpt(random, kLength)};
-  scale_at_random(rival.target, random);
-  record_together(example, rival, Channel(augmentation, chances, random));
+  Mixture interferer{.target = other.excerpt(random, kLength)};
+  scale_at_random(interferer.target, random);
+  record_together(example, interferer, Channel(augmentation, chances, random));
   return example;
 }
 

@@ -15,12 +15,12 @@ struct Mixture {
   Samples mixture;
   Samples target;  ///< Silent if the enrolled speaker is absent.
   Samples enrolment;
-  Samples rival_enrolment;  ///< Of the other talker, if both are enrolled from the mixture's recording.
+  Samples interferer_enrolment;  ///< Of the other talker, if both are enrolled from the mixture's recording.
 };
 
 /// Draws the extractor's training examples. Each has two voices, sometimes three, in any pattern. Target,
-/// rival and enrolment have channels of their own, or share one. Changes of speed make new speakers of the
-/// corpus's. Threads may share it.
+/// interferer and enrolment have channels of their own, or share one. Changes of speed make new speakers of
+/// the corpus's. Threads may share it.
 class MixtureSampler {
  public:
   /// `augmentation` must outlive this.
@@ -29,7 +29,7 @@ class MixtureSampler {
   /// A batch.
   std::vector<Mixture> operator()(const RunOptions& run, Random& random) const;
 
-  /// The speakers whom the speaker model finds most like one. They are that one's rivals more often.
+  /// The speakers whom the speaker model finds most like one. They are that one's interferers more often.
   [[nodiscard]] std::span<const std::size_t> like_voices(std::size_t speaker) const {
     return like_voices_[speaker];
   }

@@ -1,8 +1,10 @@
 #include "train/losses/estimates.hpp"
 
+#include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
 #include <ATen/ops/cat.h>
 
+#include "core/parallel/parallel.hpp"
 #include "core/text/text.hpp"
 #include "extract/features.hpp"
 #include "train/losses/losses.hpp"
@@ -33,23 +35,19 @@ at::Tensor Estimates::loss(double absent_weight) const {
 }
 
 Bands::Bands(const Mixture& example)
-    : power(Matrix::Zero(extract::frame_count(example.mixture.size()), kBands)),
-      target_along(power),
-      target_across(power) {
+    : power(Matrix::Zero(extract::frame_count(example.mixture.size()), kBands)), target_along(power) {
   Samples both(2 * example.mixture.size());
   Eigen::Map<Matrix> columns(both.data(), std::ssize(example.mixture), 2);
   columns << as_array(example.mixture).matrix(), as_array(example.target).matrix();
   Eigen::ArrayXf bins;
-  Eigen::ArrayXcf cross;
   std::size_t at = 0;
   double energy = 0;
   const auto on_frame = [&](Spectrum spectrum) {
     const auto mixture = as_array(spectrum).head(kFraming.bins());
     const auto target = as_array(spectrum).tail(kFraming.bins());
-    cross = target * mixture.conjugate();
     extract::sum_into_bands(bins = mixture.abs2(), as_span(power).subspan(at, kBands));
-    extract::sum_into_bands(bins = cross.real(), as_span(target_along).subspan(at, kBands));
-    extract::sum_into_bands(bins = cross.imag(), as_span(target_across).subspan(at, kBands));
+    extract::sum_into_bands(bins = (target * mixture.conjugate()).real(),
+                            as_span(target_along).subspan(at, kBands));
     energy += target.abs2().sum();
     at += kBands;
   };
@@ -58,46 +56,53 @@ Bands::Bands(const Mixture& example)
   analyzer.finish(on_frame);
   magnitude = power.cwiseSqrt();
   target_along.array() /= magnitude.array() + 1e-12F;
-  target_across.array() /= magnitude.array() + 1e-12F;
   target_energy(0, 0) = static_cast<float>(energy);
 }
 
-BandBatch::BandBatch(const std::vector<Bands>& bands, at::Device device, bool is_complex)
+BandBatch::BandBatch(const std::vector<Bands>& bands, at::Device device)
     : magnitude_(batch_of(bands, device, &Bands::magnitude)),
       along_(batch_of(bands, device, &Bands::target_along)),
-      across_(is_complex ? batch_of(bands, device, &Bands::target_across) : at::Tensor()),
       target_energy_(batch_of(bands, device, &Bands::target_energy)) {}
 
 Estimates BandBatch::masked(const at::Tensor& masks) const {
-  at::Tensor magnitude = magnitude_;
-  Estimates batch{.weights = {1}, .mixture = magnitude, .target = along_};
-  if (across_.defined()) {
-    batch.target = at::cat({along_, across_}, 1);
-    batch.mixture = at::cat({magnitude, magnitude.mul(0)}, 1);
-    magnitude = at::cat({magnitude, magnitude}, 1);
-  }
-  batch.outputs = {masks.view_as(magnitude).mul(magnitude)};
-  batch.unreachable = target_energy_.flatten().sub(energy_of(batch.target)).clamp_min(0);
-  return batch;
+  return {.outputs = {masks.view_as(magnitude_).mul(magnitude_)},
+          .weights = {1},
+          .mixture = magnitude_,
+          .target = along_,
+          .unreachable = target_energy_.flatten().sub(energy_of(along_)).clamp_min(0)};
 }
 
-std::string validate(const PrepareEstimates& model, const Augmentation& augmentation, int cases) {
+Validation::Validation(const PrepareEstimates& model, const Augmentation& augmentation, int cases) {
+  constexpr std::size_t kBatch = 8;
+  constexpr std::array<Chances, 3> kChannels{
+      {{}, {.telephone = 1}, {.room = 1, .babble = 1, .min_snr_db = 15, .max_snr_db = 15}}};
+  for (std::size_t channel = 0; channel < kChannels.size(); ++channel) {
+    batches_.at(channel).resize((cases + kBatch - 1) / kBatch);
+    in_parallel(batches_.at(channel).size(), [&](std::size_t batch) {
+      at::internal::lazy_init_num_threads();
+      Random random(0, batch);
+      std::vector<Mixture> examples(std::min(cases - batch * kBatch, kBatch));
+      for (Mixture& example : examples)
+        example = validation_mixture(augmentation, kChannels.at(channel), random);
+      batches_.at(channel)[batch] = model(examples);
+    });
+  }
+}
+
+std::string Validation::report() const {
   const at::NoGradGuard no_gradients;
-  const auto gain_through = [&](const Chances& chances) {
-    Random random(0);
-    std::vector<float> gains;
-    while (std::ssize(gains) < cases) {
-      std::vector<Mixture> examples(std::min<std::size_t>(cases - gains.size(), 4));
-      for (Mixture& example : examples) example = validation_mixture(augmentation, chances, random);
-      const Estimates batch = model(examples)();
-      const Matrix gain = to_matrix(batch.si_sdr_db(batch.outputs[0]).sub(batch.si_sdr_db(batch.mixture)));
-      gains.insert(gains.end(), gain.data(), gain.data() + gain.size());
+  const auto gain_of = [](const std::vector<std::function<Estimates()>>& batches) {
+    std::vector<at::Tensor> parts;
+    for (const auto& estimate : batches) {
+      const Estimates batch = estimate();
+      parts.push_back(batch.si_sdr_db(batch.outputs[0]).sub(batch.si_sdr_db(batch.mixture)));
     }
-    return fixed(as_array(gains).mean(), 2) + " dB (" +
-           fixed(100 * (as_array(gains) < 1).cast<double>().mean(), 1) + "% under 1 dB)";
+    const Matrix gains = to_matrix(at::cat(parts));
+    return fixed(gains.mean(), 2) + " dB (" + fixed(100 * (gains.array() < 1).cast<double>().mean(), 1) +
+           "% under 1 dB)";
   };
-  return "SI-SDR gain " + gain_through({}) + ", by telephone " + gain_through({.telephone = 1}) +
-         ", from afar " + gain_through({.room = 1, .babble = 1, .min_snr_db = 15, .max_snr_db = 15});
+  return "SI-SDR gain " + gain_of(batches_[0]) + ", by telephone " + gain_of(batches_[1]) + ", from afar " +
+         gain_of(batches_[2]);
 }
 
 }  // namespace earshot::train

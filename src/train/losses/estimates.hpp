@@ -21,37 +21,43 @@ struct Estimates {
   [[nodiscard]] at::Tensor loss(double absent_weight) const;
 };
 
-/// A gain on a band reaches only the target's parts along the mixture and, if it is complex, across it. So
-/// these few numbers a band give the error of the complex spectrum exactly.
+/// A gain on a band reaches only the target's part along the mixture. So these few numbers a band give
+/// the error of the complex spectrum exactly.
 struct Bands {
   explicit Bands(const Mixture& example);
 
   Matrix power;
   Matrix magnitude;
   Matrix target_along;
-  Matrix target_across;
   Matrix target_energy = Matrix::Zero(1, 1);
 };
 
 /// The `Bands` of a batch, on the device.
 class BandBatch {
  public:
-  BandBatch(const std::vector<Bands>& bands, at::Device device, bool is_complex);
+  BandBatch(const std::vector<Bands>& bands, at::Device device);
 
-  /// Complex masks have all imaginary parts after all real ones.
   [[nodiscard]] Estimates masked(const at::Tensor& masks) const;
 
  private:
   at::Tensor magnitude_;
   at::Tensor along_;
-  at::Tensor across_;
   at::Tensor target_energy_;
 };
 
 /// Makes the features of a batch, and gives the call that runs the networks on them.
 using PrepareEstimates = std::function<std::function<Estimates()>(const std::vector<Mixture>&)>;
 
-/// A line about the SI-SDR gain on validation mixtures, through three channels.
-std::string validate(const PrepareEstimates& model, const Augmentation& augmentation, int cases);
+/// Mixtures of validation speakers through three channels, whose features are made once.
+class Validation {
+ public:
+  Validation(const PrepareEstimates& model, const Augmentation& augmentation, int cases);
+
+  /// A line about the SI-SDR gain on them.
+  [[nodiscard]] std::string report() const;
+
+ private:
+  std::array<std::vector<std::function<Estimates()>>, 3> batches_;  ///< Of each channel.
+};
 
 }  // namespace earshot::train

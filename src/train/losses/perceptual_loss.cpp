@@ -41,8 +41,8 @@ at::Tensor over_time(const at::Tensor& frames) {
 
 at::Tensor perceptual_loss(const at::Tensor& output_power, const at::Tensor& clean_power) {
   static const at::Tensor filters = to_tensor(critical_bands());
-  at::Tensor output = output_power.matmul(filters.to(output_power.device())).add(kMaskingPower);
-  at::Tensor clean = clean_power.matmul(filters.to(output_power.device())).add(kMaskingPower);
+  at::Tensor output = output_power.matmul(beside(output_power, filters)).add(kMaskingPower);
+  at::Tensor clean = clean_power.matmul(beside(output_power, filters)).add(kMaskingPower);
   // A listener forgives a steady colour, and a change of gain.
   clean = clean.mul(output.mean(1, true).add(1e3).div(clean.mean(1, true).add(1e3)).clamp(0.1, 10));
   const at::Tensor frame_power = clean.sum(2, true);
@@ -77,7 +77,7 @@ at::Tensor envelope_loss(const at::Tensor& output_power, const at::Tensor& clean
   const std::int64_t length = std::min<std::int64_t>(24, clean_power.size(1));
   const auto swings = [&](const at::Tensor& power) {
     const at::Tensor segments =
-        power.matmul(third_octaves.to(power.device())).add(1e-8).sqrt().unfold(1, length, length / 3);
+        power.matmul(beside(power, third_octaves)).add(1e-8).sqrt().unfold(1, length, length / 3);
     return segments.sub(segments.mean(3, true));
   };
   const at::Tensor heard = swings(output_power);

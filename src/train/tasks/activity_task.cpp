@@ -14,7 +14,7 @@ using Network = speaker::ActivityNetwork<TorchBackend>;
 
 struct Batch {
   at::Tensor features;
-  at::Tensor talkers;  ///< A column of the true classes, with a row for each step of each example.
+  at::Tensor speaker_counts;  ///< A column of the true classes, with a row for each step of each example.
 
   [[nodiscard]] at::Tensor log_probabilities(const Network& network) const {
     return network(features).flatten(0, 1).log_softmax(1);
@@ -23,20 +23,21 @@ struct Batch {
 
 Batch draw_batch(int examples, at::Device device, const std::function<Conversation()>& draw) {
   std::vector<Matrix> features;
-  std::vector<std::int64_t> talkers;
+  std::vector<std::int64_t> speaker_counts;
   for (int example = 0; example < examples; ++example) {
     const Conversation conversation = draw();
     features.push_back(speaker::spectral_features(conversation.powers));
-    talkers.insert(talkers.end(), conversation.talkers.begin(), conversation.talkers.end());
+    speaker_counts.insert(speaker_counts.end(), conversation.speaker_counts.begin(),
+                          conversation.speaker_counts.end());
   }
-  return {to_batch(features, device), at::tensor(talkers, at::kLong).to(device).unsqueeze(1)};
+  return {to_batch(features, device), at::tensor(speaker_counts, at::kLong).to(device).unsqueeze(1)};
 }
 
 std::string describe(const Network& network, const Batch& batch) {
-  const at::Tensor right = batch.log_probabilities(network).argmax(1, true).eq(batch.talkers);
-  const auto percent_of = [&](int talkers) {
-    return fixed(100 * right.masked_select(batch.talkers.eq(talkers)).to(at::kFloat).mean().item<double>(),
-                 1);
+  const at::Tensor right = batch.log_probabilities(network).argmax(1, true).eq(batch.speaker_counts);
+  const auto percent_of = [&](int count) {
+    return fixed(
+        100 * right.masked_select(batch.speaker_counts.eq(count)).to(at::kFloat).mean().item<double>(), 1);
   };
   return "right in " + percent_of(0) + "% of silence, " + percent_of(1) + "% of one talker, " +
          percent_of(2) + "% of overlap";
@@ -63,7 +64,7 @@ Outcome train_activity(const DataOptions& data, const RunOptions& run,
     const Batch batch =
         draw_batch(run.batch, device, [&] { return conversations.training_example(run.crop_s, random); });
     return [&network, batch](double /*progress*/) {
-      return batch.log_probabilities(network).gather(1, batch.talkers).mean().neg();
+      return batch.log_probabilities(network).gather(1, batch.speaker_counts).mean().neg();
     };
   };
   task.validate = [&](nn::WeightFile& /*model*/) {

@@ -1,5 +1,7 @@
+#include <ATen/Parallel.h>
 #include <ATen/core/grad_mode.h>
 
+#include "core/parallel/parallel.hpp"
 #include "core/text/text.hpp"
 #include "enhance/look_ahead_network.hpp"
 #include "enhance/suppressor.hpp"
@@ -13,11 +15,14 @@ namespace {
 
 using namespace enhance;  // NOLINT(google-build-using-namespace): this file trains that module
 
-/// The first example of a batch is mostly in a room, and it alone teaches dryness.
+/// The first of every so many examples of a batch are mostly in a room, and they alone teach dryness.
+constexpr int kExamplesToRoom = 4;
 constexpr double kFirstRoomChance = 0.6;
 constexpr double kOtherRoomChance = 0.03;
-/// Some batches are one long example, so that the recurrent states hold over a long stream.
+/// Some batches have fewer and longer examples, so that the recurrent states hold over a long stream.
+constexpr int kLongCrops = 4;
 constexpr double kLongChance = 0.15;
+constexpr int kValidationBatch = 16;
 /// Of the causal network's losses, beside those of the stage that looks ahead.
 constexpr double kStreamWeight = 0.6;
 
@@ -28,7 +33,7 @@ at::Tensor gains_for(const at::Tensor& log_snr) {
   static const at::Tensor table =
       to_tensor(phase_blind_gains(Eigen::ArrayXf::LinSpaced(kSteps + 1, -kReach, kReach).logistic()))
           .flatten();
-  const at::Tensor values = table.to(log_snr.device());
+  const at::Tensor values = beside(log_snr, table);
   const at::Tensor position = log_snr.add(kReach).mul(kSteps / (2 * kReach)).clamp(0, kSteps - 1e-3);
   const at::Tensor whole = position.detach().floor();
   const at::Tensor index = whole.to(at::kInt).flatten();
@@ -67,7 +72,10 @@ at::Tensor voice_loss(const at::Tensor& voice, const at::Tensor& pitch_hz, const
 
 at::Tensor compressed(const at::Tensor& power) { return power.add(1e-8).sqrt().sqrt(); }
 
+std::int64_t first_count(std::int64_t examples) { return (examples + kExamplesToRoom - 1) / kExamplesToRoom; }
+
 struct Batch {
+  Batch() = default;
   Batch(const std::vector<NoisySpeech>& examples, at::Device device)
       : levels(batch_of(examples, device, &NoisySpeech::levels)),
         snrs(batch_of(examples, device, &NoisySpeech::snrs)),
@@ -77,7 +85,8 @@ struct Batch {
         along(batch_of(examples, device, &NoisySpeech::along)),
         across(batch_of(examples, device, &NoisySpeech::across)),
         pitch_hz(batch_of(examples, device, &NoisySpeech::pitch_hz)),
-        first_dry_power(to_batch({examples[0].dry_power}, device)) {}
+        first_dry_power(batch_of(std::span(examples).first(first_count(std::ssize(examples))), device,
+                                 &NoisySpeech::dry_power)) {}
 
   at::Tensor levels;
   at::Tensor snrs;
@@ -94,11 +103,13 @@ template <class Draw>
 Batch draw_batch(int count, at::Device device, const Draw& draw) {
   std::vector<NoisySpeech> examples;
   while (std::ssize(examples) < count)
-    examples.push_back(draw(examples.empty() ? kFirstRoomChance : kOtherRoomChance));
+    examples.push_back(draw(std::ssize(examples) < first_count(count) ? kFirstRoomChance : kOtherRoomChance));
   return {examples, device};
 }
 
-at::Tensor first_of(const at::Tensor& examples) { return examples.narrow(0, 0, 1); }
+at::Tensor first_of(const at::Tensor& examples) {
+  return examples.narrow(0, 0, first_count(examples.size(0)));
+}
 
 /// Those of one stage's result.
 struct Losses {
@@ -120,15 +131,16 @@ struct Losses {
   }
 };
 
-Losses losses_of(const Batch& batch, const at::Tensor& log_snr, const std::optional<at::Tensor>& turns,
+Losses losses_of(const Batch& batch, const at::Tensor& log_snr, const std::optional<at::Tensor>& phase_shifts,
                  const at::Tensor& dryness) {
   const at::Tensor gains = gains_for(log_snr);
   const at::Tensor& clean = batch.clean_power;
   const at::Tensor power = gains.square().mul(batch.noisy_power);
   at::Tensor along = batch.along;
-  if (turns) {
+  if (phase_shifts) {
     const auto parts = along.split_with_sizes({Bands::kFine, Bands::kCount - Bands::kFine}, 2);
-    along = TorchBackend::join(turns->cos().mul(parts[0]).addcmul(turns->sin(), batch.across), parts[1]);
+    along = TorchBackend::join(phase_shifts->cos().mul(parts[0]).addcmul(phase_shifts->sin(), batch.across),
+                               parts[1]);
   }
   const at::Tensor wanted = compressed(clean);
   const at::Tensor misfit = compressed(power).sub(wanted).square();
@@ -169,7 +181,7 @@ class Denoiser {
     if (!ahead_) return result;
     const auto late = (*ahead_)(batch.levels, batch.snrs, causal.steps, causal.log_snr, batch.patches);
     result.stages.push_back(
-        losses_of(batch, late.log_snr, late.turns, dryness.add(dryness_of(*ahead_, late.steps))));
+        losses_of(batch, late.log_snr, late.phase_shifts, dryness.add(dryness_of(*ahead_, late.steps))));
     return result;
   }
 
@@ -241,9 +253,9 @@ Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const Den
     return name.starts_with("denoiser.") ? options.stream_rate : 1;
   };
   task.prepare = [&](Random& random) -> Loss {
-    const int joined = random.chance(kLongChance) ? run.batch : 1;
+    const int joined = random.chance(kLongChance) ? std::min(run.batch, kLongCrops) : 1;
     const Batch batch = draw_batch(run.batch / joined, device, [&](double room_chance) {
-      return mixer.training_example(run.crop_s * joined, joined > 1 ? room_chance / 2 : room_chance, random);
+      return mixer.training_example(run.crop_s * joined, room_chance, random);
     });
     return [&denoiser, batch](double /*progress*/) {
       const auto [stages, voice] = denoiser(batch);
@@ -251,12 +263,14 @@ Outcome train_denoiser(const DataOptions& data, const RunOptions& run, const Den
       return stages.size() > 1 ? loss.add(stages.front().total(), kStreamWeight) : loss;
     };
   };
-  std::vector<Batch> held_out;
-  for (Random random(0); std::ssize(held_out) * run.batch < run.validation_cases;) {
-    held_out.push_back(draw_batch(run.batch, device, [&](double room_chance) {
+  std::vector<Batch> held_out((run.validation_cases + kValidationBatch - 1) / kValidationBatch);
+  in_parallel(held_out.size(), [&](std::size_t index) {
+    at::internal::lazy_init_num_threads();
+    Random random(0, index);
+    held_out[index] = draw_batch(kValidationBatch, device, [&](double room_chance) {
       return mixer.validation_example(run.crop_s, room_chance, random);
-    }));
-  }
+    });
+  });
   task.validate = [&](nn::WeightFile& /*model*/) { return validate(denoiser, held_out); };
   return run_task(task, parameters, run);
 }

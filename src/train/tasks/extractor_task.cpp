@@ -24,7 +24,7 @@ Estimate prepared(const SpectralNetwork<TorchBackend>& network, const std::vecto
     features.push_back(spectral_features(bands.emplace_back(examples[i]).power));
     cues.push_back(Reference(enrolments[i]).cue(features.back()));
   }
-  return [&network, bands = BandBatch(bands, device, false), mixtures = to_batch(features, device),
+  return [&network, bands = BandBatch(bands, device), mixtures = to_batch(features, device),
           cued = to_batch(cues, device)](const at::Tensor& embeddings) {
     const auto masks = network(mixtures, cued, embeddings);
     Estimates batch = bands.masked(masks.logits.sigmoid());
@@ -113,9 +113,8 @@ Outcome train_extractor(const DataOptions& data, const RunOptions& run, const Ex
       return estimate().loss(run.absent_weight);
     };
   };
-  task.validate = [&](nn::WeightFile& /*model*/) {
-    return validate(std::cref(model), augmentation, run.validation_cases);
-  };
+  const Validation validation(std::cref(model), augmentation, run.validation_cases);
+  task.validate = [&](nn::WeightFile& /*model*/) { return validation.report(); };
   return run_task(task, parameters, run);
 }
 

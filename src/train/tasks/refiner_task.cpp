@@ -1,10 +1,8 @@
-#include <ATen/ops/cat.h>
-
 #include "core/check.hpp"
 #include "extract/separation/masks.hpp"
 #include "train/backend/torch_backend.hpp"
 #include "train/loop.hpp"
-#include "train/losses/estimates.hpp"
+#include "train/losses/waveform_batch.hpp"
 
 namespace earshot::train {
 namespace {
@@ -18,14 +16,15 @@ Matrix patches_of(const Model::Impl& model, const Mixture& example) {
     return voice_logits(model, mixture.features, Cues::of(band_powers(enrolment), model));
   };
   const Matrix logits = logits_for(example.enrolment);
-  const Matrix rival = example.rival_enrolment.empty() ? rest_logits(model, mixture.features, logits)
-                                                       : logits_for(example.rival_enrolment);
-  return Patches(mixture, logits, rival).rows(0, mixture.spectra.rows());
+  const Matrix interferer = example.interferer_enrolment.empty()
+                                ? rest_logits(model, mixture.features, logits)
+                                : logits_for(example.interferer_enrolment);
+  return Patches(mixture, logits, interferer).rows(0, mixture.spectra.rows());
 }
 
 }  // namespace
 
-Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerShape& new_shape) {
+Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerShape& shape) {
   const at::Device device = prepare(run);
 
   nn::WeightFile start = starting_point(run);
@@ -33,7 +32,8 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
   start.expect_format(kExtractorFormat, kModelVersion);
   const Model::Impl model(start);
   if (model.shape.front_end != FrontEnd::kStft) fail("only the STFT front end takes a refiner");
-  const RefinerShape shape = RefinerShape::is_in(start) ? RefinerShape::read(start) : new_shape;
+  if (RefinerShape::is_in(start) && RefinerShape::read(start) != shape)
+    std::erase_if(start.tensors, [](const auto& entry) { return entry.first.starts_with("refiner."); });
   Task task{.header = start};
   std::erase_if(task.header.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });
   std::erase_if(task.header.metadata, [](const auto& entry) { return entry.first.starts_with("training."); });
@@ -45,11 +45,11 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
   Parameters parameters(std::move(start), device, run.seed);
   const RefinerNetwork<TorchBackend> refiner(parameters, shape);
   const auto prepared = [&](const std::vector<Mixture>& examples) -> std::function<Estimates()> {
-    return [&refiner, bands = BandBatch(std::vector<Bands>(examples.begin(), examples.end()), device, true),
+    return [&refiner, waveforms = WaveformBatch(examples, device),
             patches = batch_of(examples, device,
                                [&](const Mixture& example) { return patches_of(model, example); })] {
       const auto masks = refiner(patches);
-      return bands.masked(at::cat({masks.real, masks.imaginary}, 1));
+      return waveforms.masked(masks.real, masks.imaginary);
     };
   };
   task.prepare = [&](Random& random) -> Loss {
@@ -57,9 +57,8 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
       return estimate().loss(run.absent_weight);
     };
   };
-  task.validate = [&](nn::WeightFile& /*model*/) {
-    return validate(prepared, augmentation, run.validation_cases);
-  };
+  const Validation validation(prepared, augmentation, run.validation_cases);
+  task.validate = [&](nn::WeightFile& /*model*/) { return validation.report(); };
   return run_task(task, parameters, run);
 }
 

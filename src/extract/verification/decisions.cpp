@@ -1,4 +1,4 @@
-#include "extract/verification/verdicts.hpp"
+#include "extract/verification/decisions.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -36,16 +36,16 @@ Scores scores_in_doubt(const Evidence& frame) {
   const auto [result, rest] = frame.activity;
   const float keep = result * (frame.log_odds[0] - frame.shift + kStreamPrior[0]);
   const float swap = rest * (frame.log_odds[1] - frame.shift + kStreamPrior[1]);
-  const float one_person = (frame.talkers > 1 ? kOverlap : kLoneTalker) -
+  const float one_person = (frame.speaker_count > 1 ? kOverlap : kLoneTalker) -
                            kUnlikeStreams * std::abs(frame.log_odds[0] - frame.log_odds[1]);
   const Scores scores{
       0, keep + result * (frame.speaker_log_odds + rest * kSeparated),
       swap + rest * (frame.speaker_log_odds + result * kSeparated),
       keep + swap + std::max(result, rest) * frame.speaker_log_odds + result * rest * one_person};
-  return frame.talkers > 0 ? scores : kUndetectedWeight * scores;
+  return frame.speaker_count > 0 ? scores : kUndetectedWeight * scores;
 }
 
-/// For each verdict.
+/// For each decision.
 Scores scores_of(const Evidence& frame) {
   switch (frame.kind) {
     case Evidence::Kind::kFarFromSpeech:
@@ -60,7 +60,7 @@ Scores scores_of(const Evidence& frame) {
   return scores_in_doubt(frame);
 }
 
-std::vector<Verdict> likeliest_path(std::span<const Evidence> frames) {
+std::vector<Decision> likeliest_path(std::span<const Evidence> frames) {
   std::vector<std::array<std::uint8_t, kStates>> came_from(frames.size());
   Scores totals = Scores::Zero();
   for (std::size_t frame = 0; frame < frames.size(); ++frame) {
@@ -73,25 +73,25 @@ std::vector<Verdict> likeliest_path(std::span<const Evidence> frames) {
     }
     totals = next - next.maxCoeff();
   }
-  std::vector<Verdict> verdicts(frames.size());
+  std::vector<Decision> decisions(frames.size());
   std::uint8_t state = 0;
   totals.maxCoeff(&state);
   for (std::size_t frame = frames.size(); frame-- > 0; state = came_from[frame].at(state))
-    verdicts[frame] = static_cast<Verdict>(state);
-  return verdicts;
+    decisions[frame] = static_cast<Decision>(state);
+  return decisions;
 }
 
 }  // namespace
 
-std::vector<Verdict> decide(std::span<const Evidence> frames) {
-  std::vector<Verdict> verdicts = likeliest_path(frames);
+std::vector<Decision> decide(std::span<const Evidence> frames) {
+  std::vector<Decision> decisions = likeliest_path(frames);
   bool is_sure = false;
   for (std::size_t frame = 0; frame < frames.size(); ++frame) {
     if (frames[frame].kind != Evidence::Kind::kFarFromSpeech)
       is_sure = frames[frame].kind != Evidence::Kind::kInDoubt;
-    if (is_sure) verdicts[frame] = Verdict::kByTimeline;
+    if (is_sure) decisions[frame] = Decision::kByTimeline;
   }
-  return verdicts;
+  return decisions;
 }
 
 }  // namespace earshot::extract

@@ -13,12 +13,12 @@ using Speakers = std::uint64_t;
 inline bool has(Speakers speakers, std::size_t speaker) { return (speakers >> speaker & 1U) != 0; }
 
 /// When the speakers of a timeline can be heard.
-class Audibility {
+class SpeakerActivity {
  public:
-  explicit Audibility(const Timeline& timeline);
+  explicit SpeakerActivity(const Timeline& timeline);
 
   [[nodiscard]] std::size_t speakers() const { return turns_.size(); }
-  /// With a little of each turn's lead and ring.
+  /// Each turn is widened a little, for its onset and its reverberation.
   [[nodiscard]] Speakers at(double time_s) const;
   /// Silences each speaker's column of some samples outside their turns.
   void gate(Matrix& samples, double start_s, int sample_rate_hz) const;

@@ -7,14 +7,14 @@
 namespace earshot::enhance {
 
 /// What goes into the networks for one frame, and what comes out.
-struct GuideFrame {
+struct NetworkFrame {
   Bands::Values power;
   Bands::Values levels;
   Bands::Values snrs;
   PhaseFeatures::Values phases = PhaseFeatures::Values::Zero();
   Bands::Values log_snr;
   Bands::Values dryness = Bands::Values::Zero();
-  Bands::Values turns = Bands::Values::Zero();
+  Bands::Values phase_shifts = Bands::Values::Zero();
   Eigen::Array<float, kSpeechColumn + 1, 1> voice;
 
   [[nodiscard]] Pitch pitch() const;

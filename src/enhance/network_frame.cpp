@@ -1,10 +1,10 @@
-#include "enhance/guide_frame.hpp"
+#include "enhance/network_frame.hpp"
 
 #include "core/simd/fast_math.hpp"
 
 namespace earshot::enhance {
 
-Pitch GuideFrame::pitch() const {
+Pitch NetworkFrame::pitch() const {
   const auto inner = voice.segment<kPitchClasses - 2>(1);
   const float peak = inner.maxCoeff();
   const Eigen::Index best = std::find(inner.begin(), inner.end() - 1, peak) - inner.begin();
@@ -14,6 +14,6 @@ Pitch GuideFrame::pitch() const {
           fast_logistic(voice[kVoicingColumn])};
 }
 
-float GuideFrame::speech_probability() const { return fast_logistic(voice[kSpeechColumn]); }
+float NetworkFrame::speech_probability() const { return fast_logistic(voice[kSpeechColumn]); }
 
 }  // namespace earshot::enhance

@@ -11,10 +11,10 @@ namespace earshot::diarize {
 std::string numbered_name(std::size_t index);
 
 /// Follows the turns of all sources, and names them.
-class Roster {
+class TurnTracker {
  public:
   /// The first sources have these names, and any other is numbered at the end of its first turn.
-  Roster(int sample_rate_hz, std::vector<std::string> names, double ring_out_s);
+  TurnTracker(int sample_rate_hz, std::vector<std::string> names, double ring_out_s);
 
   /// Takes a frame's presence of the noise and of each source so far, and adds the turns that are over to
   /// `turns`.

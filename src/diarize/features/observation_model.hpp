@@ -7,12 +7,13 @@
 namespace earshot::diarize {
 
 /// From samples to the likelihoods that both methods start from. Threads may share it.
-class Observer {
+class ObservationModel {
  public:
-  Observer(int sample_rate_hz, const Dictionary::Impl& dictionary, Bins bins);
+  ObservationModel(int sample_rate_hz, const Dictionary::Impl& dictionary, Bins bins);
 
   /// Of the informative bins. Throws if the format's channels are not the dictionary's.
-  static std::shared_ptr<const Observer> shared(AudioFormat format, const Dictionary::Impl& dictionary);
+  static std::shared_ptr<const ObservationModel> shared(AudioFormat format,
+                                                        const Dictionary::Impl& dictionary);
 
   /// The frames whose numbers are multiples of `stride`.
   [[nodiscard]] std::vector<Observation> observe(const Frames& frames, std::int64_t stride = 1) const;
@@ -23,7 +24,7 @@ class Observer {
   [[nodiscard]] Tolerance tolerance() const { return tolerance_; }
 
  private:
-  Observer(BinAnalyzer analyzer, Classes classes, Tolerance tolerance);
+  ObservationModel(BinAnalyzer analyzer, Classes classes, Tolerance tolerance);
 
   BinAnalyzer analyzer_;
   Whitening whitening_;

@@ -1,4 +1,4 @@
-#include "diarize/cmm/roster.hpp"
+#include "diarize/cmm/turn_tracker.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -9,7 +9,7 @@ namespace earshot::diarize {
 
 std::string numbered_name(std::size_t index) { return "speaker" + std::to_string(index + 1); }
 
-Roster::Roster(int sample_rate_hz, std::vector<std::string> names, double ring_out_s)
+TurnTracker::TurnTracker(int sample_rate_hz, std::vector<std::string> names, double ring_out_s)
     : sample_rate_hz_(sample_rate_hz),
       ring_out_s_(ring_out_s),
       names_(std::move(names)),
@@ -17,7 +17,7 @@ Roster::Roster(int sample_rate_hz, std::vector<std::string> names, double ring_o
   std::iota(named_.begin(), named_.end(), 0);
 }
 
-void Roster::push(const Eigen::VectorXf& presence, Timeline& turns) {
+void TurnTracker::push(const Eigen::VectorXf& presence, Timeline& turns) {
   while (std::ssize(detectors_) + 1 < presence.size())
     detectors_.emplace_back(stft_for(sample_rate_hz_), sample_rate_hz_, frames_, ring_out_s_);
   for (std::size_t source = 0; source < detectors_.size(); ++source) {
@@ -26,13 +26,13 @@ void Roster::push(const Eigen::VectorXf& presence, Timeline& turns) {
   ++frames_;
 }
 
-void Roster::finish(std::int64_t audio_frames, Timeline& turns) {
+void TurnTracker::finish(std::int64_t audio_frames, Timeline& turns) {
   for (std::size_t source = 0; source < detectors_.size(); ++source) {
     keep(detectors_[source].finish(static_cast<double>(audio_frames) / sample_rate_hz_), source, turns);
   }
 }
 
-void Roster::keep(std::optional<Turn> turn, std::size_t source, Timeline& turns) {
+void TurnTracker::keep(std::optional<Turn> turn, std::size_t source, Timeline& turns) {
   if (!turn) return;
   const std::size_t place = std::ranges::find(named_, source) - named_.begin();
   if (place == named_.size()) {
@@ -42,7 +42,7 @@ void Roster::keep(std::optional<Turn> turn, std::size_t source, Timeline& turns)
   turns.push_back({turn->start_s, turn->end_s, names_[place]});
 }
 
-std::vector<Speaker> Roster::speakers(const std::vector<std::optional<double>>& azimuths_deg) const {
+std::vector<Speaker> TurnTracker::speakers(const std::vector<std::optional<double>>& azimuths_deg) const {
   std::vector<Speaker> speakers;
   speakers.reserve(named_.size());
   for (const std::size_t source : named_)

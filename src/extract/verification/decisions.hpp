@@ -11,10 +11,10 @@ namespace earshot::extract {
 inline constexpr int kStreams = 2;
 
 /// Which of them is the enrolled person, with a bit for each; or that a timeline says where they talk.
-enum class Verdict : std::uint8_t { kSilence, kKeep, kSwap, kBoth, kByTimeline };
+enum class Decision : std::uint8_t { kSilence, kKeep, kSwap, kBoth, kByTimeline };
 
-constexpr bool passes(Verdict verdict, int stream) {
-  return (static_cast<unsigned>(verdict) >> stream & 1U) != 0;
+constexpr bool passes(Decision decision, int stream) {
+  return (static_cast<unsigned>(decision) >> stream & 1U) != 0;
 }
 
 /// What is known of a frame. All log-odds are of the enrolled person against someone else.
@@ -23,7 +23,7 @@ struct Evidence {
   enum class Kind : std::uint8_t { kFarFromSpeech, kSurelyAbsent, kSurelyPresent, kInDoubt };
 
   Kind kind = Kind::kFarFromSpeech;
-  std::uint8_t talkers = 0;
+  std::uint8_t speaker_count = 0;
   float speaker_log_odds = 0;  ///< Of whoever diarization finds here, from all their speech.
   /// How much more alike than usual all voices of the recording are to the enrolment, as when it shares their
   /// channel. The streams must reach this much higher.
@@ -32,8 +32,8 @@ struct Evidence {
   std::array<float, kStreams> activity{};  ///< In doubt: whether each is heard in this frame, from 0 to 1.
 };
 
-/// The likeliest verdicts on consecutive frames, by the Viterbi algorithm. What is sure is left to the
+/// The likeliest decisions on consecutive frames, by the Viterbi algorithm. What is sure is left to the
 /// timeline.
-std::vector<Verdict> decide(std::span<const Evidence> frames);
+std::vector<Decision> decide(std::span<const Evidence> frames);
 
 }  // namespace earshot::extract

@@ -1,4 +1,4 @@
-#include "speaker/detection/talkers.hpp"
+#include "speaker/detection/fast_detector.hpp"
 
 #include "nn/eigen_backend.hpp"
 #include "speaker/detection/activity_network.hpp"
@@ -28,7 +28,7 @@ const ActivityModel& activity_model() {
 
 }  // namespace
 
-Matrix talker_probabilities(const Matrix& features) {
+Matrix speaker_count_probabilities(const Matrix& features) {
   const Matrix raw = nn::EigenBackend::softmax(activity_model().network(features));
   Matrix smoothed(raw.rows(), raw.cols());
   for (Eigen::Index step = 0; step < raw.rows(); ++step) {
@@ -38,11 +38,11 @@ Matrix talker_probabilities(const Matrix& features) {
   return smoothed;
 }
 
-std::uint8_t count_talkers(const Eigen::RowVector3f& probabilities) {
+std::uint8_t speaker_count_of(const Eigen::RowVector3f& probabilities) {
   if (probabilities[0] > kSilentProbability) return 0;
   return probabilities[2] > kOverlapProbability ? 2 : 1;
 }
 
-int talkers_reach() { return activity_model().shape.reach() + kSmoothingReach; }
+int fast_detector_reach() { return activity_model().shape.reach() + kSmoothingReach; }
 
 }  // namespace earshot::speaker

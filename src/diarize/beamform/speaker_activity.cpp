@@ -1,4 +1,4 @@
-#include "diarize/beamform/audibility.hpp"
+#include "diarize/beamform/speaker_activity.hpp"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ constexpr float kFadeS = 0.005F;
 
 }  // namespace
 
-Audibility::Audibility(const Timeline& timeline) {
+SpeakerActivity::SpeakerActivity(const Timeline& timeline) {
   const std::vector<std::string> names = checked_speakers(timeline);
   turns_.resize(names.size());
   Timeline in_order = timeline;
@@ -26,7 +26,7 @@ Audibility::Audibility(const Timeline& timeline) {
   }
 }
 
-Speakers Audibility::at(double time_s) const {
+Speakers SpeakerActivity::at(double time_s) const {
   Speakers heard = 0;
   for (std::size_t speaker = 0; speaker < speakers(); ++speaker) {
     if (!during(speaker, time_s - kRingS, time_s + kLeadS).empty()) heard |= Speakers{1} << speaker;
@@ -34,7 +34,7 @@ Speakers Audibility::at(double time_s) const {
   return heard;
 }
 
-void Audibility::gate(Matrix& samples, double start_s, int sample_rate_hz) const {
+void SpeakerActivity::gate(Matrix& samples, double start_s, int sample_rate_hz) const {
   const double seconds = static_cast<double>(samples.rows() - 1) / sample_rate_hz;
   const Eigen::ArrayXf offsets_s = Eigen::ArrayXf::LinSpaced(samples.rows(), 0, static_cast<float>(seconds));
   for (std::size_t speaker = 0; speaker < speakers(); ++speaker) {
@@ -47,8 +47,8 @@ void Audibility::gate(Matrix& samples, double start_s, int sample_rate_hz) const
   }
 }
 
-std::span<const Audibility::Stretch> Audibility::during(std::size_t speaker, double start_s,
-                                                        double end_s) const {
+std::span<const SpeakerActivity::Stretch> SpeakerActivity::during(std::size_t speaker, double start_s,
+                                                                  double end_s) const {
   const std::vector<Stretch>& own = turns_[speaker];
   const auto first = std::ranges::upper_bound(own, start_s, {}, &Stretch::end_s);
   return {first, std::ranges::lower_bound(first, own.end(), end_s, {}, &Stretch::start_s)};

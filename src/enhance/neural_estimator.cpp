@@ -1,10 +1,10 @@
-#include "enhance/neural_guide.hpp"
+#include "enhance/neural_estimator.hpp"
 
 #include "enhance/powers.hpp"
 
 namespace earshot::enhance {
 
-NeuralGuide::NeuralGuide(AudioFormat format, StftShape shape, const Options& options)
+NeuralEstimator::NeuralEstimator(AudioFormat format, StftShape shape, const Options& options)
     : model_(options.model ? *options.model : Model()),
       finds_dryness_(options.dereverb && model_.impl().shape.version > 1),
       bands_(shape.bins(), static_cast<double>(format.sample_rate_hz) / shape.size,
@@ -20,7 +20,7 @@ NeuralGuide::NeuralGuide(AudioFormat format, StftShape shape, const Options& opt
     phase_features_.emplace(shape.bins(), format.channels, rate_hz / shape.size, shape.hop / rate_hz);
 }
 
-void NeuralGuide::describe(Spectrum spectrum, GuideFrame& frame) {
+void NeuralEstimator::describe(Spectrum spectrum, NetworkFrame& frame) {
   sum_channel_powers(spectrum, powers_.size(), powers_);
   frame.power = bands_.sum(powers_);
   features_.push(frame.power);
@@ -29,12 +29,12 @@ void NeuralGuide::describe(Spectrum spectrum, GuideFrame& frame) {
   if (phase_features_) phase_features_->push(spectrum, frame.phases);
 }
 
-void NeuralGuide::run(std::span<GuideFrame> frames) {
+void NeuralEstimator::run(std::span<NetworkFrame> frames) {
   const Model::Impl::Network& network = model_.impl().network;
   Matrix steps(look_ahead_ ? std::ssize(frames) : 0, model_.impl().shape.channels);
   for (Eigen::Index first = 0; first < std::ssize(frames); first += kFramesTogether) {
     const Eigen::Index count = std::min<Eigen::Index>(std::ssize(frames) - first, kFramesTogether);
-    const std::span<GuideFrame> some = frames.subspan(first, count);
+    const std::span<NetworkFrame> some = frames.subspan(first, count);
     Model::Impl::Network::Tensor levels(pool_, count, Bands::kCount);
     Model::Impl::Network::Tensor snrs(pool_, count, Bands::kCount);
     for (Eigen::Index step = 0; step < count; ++step) {
@@ -54,7 +54,7 @@ void NeuralGuide::run(std::span<GuideFrame> frames) {
   if (look_ahead_) look_ahead_->run(frames, steps);
 }
 
-const Eigen::ArrayXf& NeuralGuide::speech_share(const GuideFrame& frame) {
+const Eigen::ArrayXf& NeuralEstimator::speech_share(const NetworkFrame& frame) {
   Bands::Values share = frame.log_snr.logistic();
   // Speech is sparse above 8 kHz, so there the tracker can be trusted with what is steady, such as a whine.
   constexpr int kTreble = Bands::kCount - Bands::kBelowTreble;
@@ -65,17 +65,17 @@ const Eigen::ArrayXf& NeuralGuide::speech_share(const GuideFrame& frame) {
   return in_bins_;
 }
 
-const Eigen::ArrayXf& NeuralGuide::dry_gains(const GuideFrame& frame) {
+const Eigen::ArrayXf& NeuralEstimator::dry_gains(const NetworkFrame& frame) {
   bands_.spread(frame.dryness.logistic(), frame.power, in_bins_);
   return in_bins_;
 }
 
-const Eigen::ArrayXf& NeuralGuide::turns(const GuideFrame& frame) {
-  bands_.spread(frame.turns, frame.power, in_bins_);
+const Eigen::ArrayXf& NeuralEstimator::phase_shifts(const NetworkFrame& frame) {
+  bands_.spread(frame.phase_shifts, frame.power, in_bins_);
   return in_bins_;
 }
 
-void NeuralGuide::reset() {
+void NeuralEstimator::reset() {
   features_.reset();
   for (auto& state : states_) state.setZero();
 }
