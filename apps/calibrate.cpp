@@ -11,7 +11,7 @@ namespace earshot::apps {
 namespace {
 
 /// A label that is a number is an azimuth.
-decltype(diarize::CalibrationRecording::label) parse_label(std::string_view text) {
+decltype(diarize::CalibrationRecording::label) parse_label(const std::string& text) {
   double azimuth_deg = 0;
   const char* end = text.data() + text.size();
   if (std::from_chars(text.data(), end, azimuth_deg).ptr == end && std::isfinite(azimuth_deg))
@@ -47,7 +47,7 @@ int run(CLI::App& app, int argc, char** argv) {
                                          .text_extension = "-"})
                                  .at(0);
     if (!file.refusal.empty()) throw Error(file.input.string() + ": " + file.refusal);
-    recordings.push_back({parse_label(std::string_view(input).substr(0, mark)),
+    recordings.push_back({parse_label(input.substr(0, mark)),
                           [file] { return std::make_unique<MergedSource>(file.sources()); }, file.input});
   }
   diarize::calibrate(recordings,

@@ -128,11 +128,12 @@ int run_training(CLI::App& app, int argc, char** argv) {
       "--no-overlap", [&] { encoder_options.overlapped = false; }, "Leave out mix-mask sampling");
 
   extract::RefinerShape refiner_shape;
-  refiner.add_option("--channels", refiner_shape.channels, "The width of the blocks");
-  refiner.add_option("--blocks", refiner_shape.blocks, "The number of blocks");
-  refiner.add_option("--full-band-stages", refiner_shape.full_band_stages,
-                     "Stages between the blocks that hear whole frames");
-  refiner.add_option("--full-band-channels", refiner_shape.full_band_channels, "The width of those");
+  CLI::App& new_refiner = *refiner.add_option_group("Shape", "A refiner of another shape is replaced");
+  new_refiner.add_option("--channels", refiner_shape.channels, "The width of the blocks");
+  new_refiner.add_option("--blocks", refiner_shape.blocks, "The number of blocks");
+  new_refiner.add_option("--full-band-stages", refiner_shape.full_band_stages,
+                         "Stages between the blocks that hear whole frames");
+  new_refiner.add_option("--full-band-channels", refiner_shape.full_band_channels, "The width of those");
 
   extract::ExtractorShape& shape = extractor_options.shape;
   std::string front_end = "stft";
@@ -161,7 +162,9 @@ int run_training(CLI::App& app, int argc, char** argv) {
     if (denoiser.parsed()) train::train_denoiser(data, run, denoiser_shape, denoiser_options);
     if (speaker_model.parsed()) train::train_speaker_model(data, run, speaker_options);
     if (encoder.parsed()) train::train_encoder(data, run, encoder_options);
-    if (refiner.parsed()) train::train_refiner(data, run, refiner_shape);
+    if (refiner.parsed())
+      train::train_refiner(data, run,
+                           new_refiner.count_all() > 0 ? std::optional(refiner_shape) : std::nullopt);
     if (extractor.parsed()) train::train_extractor(data, run, extractor_options);
   });
   return interrupted() ? kExitFailed : 0;

@@ -28,8 +28,10 @@ std::pair<int, int> parse_pair(const std::string& text, char separator, const st
 
 void prepare_heap() {
   // Each clip frees and allocates the same memory. Keep it, or the kernel clears it each time.
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread has started
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // NOLINTEND(concurrency-mt-unsafe)
   // Faults of small pages would take a sixth of a short job's time.
   constexpr std::size_t kHugePage = 2 << 20;
   void* start = std::aligned_alloc(kHugePage, 14 * kHugePage);

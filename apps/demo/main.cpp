@@ -46,10 +46,10 @@ void print_si_sdr(const Audio& truth, const fs::path& before, const fs::path& af
 }
 
 void show_enhancement() {
-  std::cout << "Noise removal: a reader beside a loud fan\n";
-  const Audio clean = excerpt(speech(Talker::kReader), 0, 10);
+  std::cout << "Noise removal: a woman beside a fan that is as loud as she is\n";
+  const Audio clean = excerpt(speech(Talker::kWoman), 0, 10);
   Audio noisy = clean;
-  eval::add_noise(noisy.samples, fan_noise(clean.format, 10).samples, 5);
+  eval::add_noise(noisy.samples, fan_noise(clean.format, 10).samples, 0);
   write_audio("noisy.wav", noisy);
   run({"earshot-enhance", "noisy.wav", "-o", "enhanced.wav"});
   print_si_sdr(clean, "noisy.wav", "enhanced.wav");

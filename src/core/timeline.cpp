@@ -49,7 +49,8 @@ Timeline overlap_free(const Timeline& timeline) {
       (goes_on ? alone.back() : alone.emplace_back(Turn{now_s, 0, open.begin()->first})).end_s = time_s;
     }
     now_s = time_s;
-    if ((open[*speaker] += change) == 0) open.erase(*speaker);
+    open[*speaker] += change;
+    if (open[*speaker] == 0) open.erase(*speaker);
   }
   return alone;
 }

@@ -17,9 +17,10 @@ void HarmonicPhase::predict(float pitch_hz) {
   pitch_hz_ = pitch_hz;
   const std::complex<float> fundamental = std::polar(1.F, -radians_per_hz_ * pitch_hz);
   std::complex<float> harmonic = fundamental;
-  float boundary_hz = 1.5F * pitch_hz;
+  int number = 1;
   for (Eigen::Index bin = 0; bin < turn_back_.size(); ++bin) {
-    for (; static_cast<float>(bin) * bin_hz_ > boundary_hz; boundary_hz += pitch_hz) harmonic *= fundamental;
+    for (; static_cast<float>(bin) * bin_hz_ > (static_cast<float>(number) + 0.5F) * pitch_hz; ++number)
+      harmonic *= fundamental;
     turn_back_[bin] = harmonic;
   }
 }

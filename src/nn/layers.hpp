@@ -40,6 +40,7 @@ class Linear {
   [[nodiscard]] Tensor of_normalized(const Tensor& input) const {
     return Backend::normalized_linear(input, weights_);
   }
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): `EigenBackend` works in place
   [[nodiscard]] Tensor added_to(Tensor sums, const Tensor& input) const {
     return Backend::add_linear(std::move(sums), input, weights_);
   }
@@ -72,6 +73,7 @@ class TemporalBlock {
         narrow_(parameters, name + ".narrow", hidden, channels, 0.3F),
         dilation_(dilation) {}
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): `EigenBackend` works in place
   Tensor operator()(Tensor steps) const {
     return Backend::temporal_block(std::move(steps), widen_.weights(), taps_, dilation_, narrow_.weights());
   }

@@ -253,9 +253,11 @@ at::Device prepare(const RunOptions& options) {
   // Every step frees and allocates the same memory. Keep it, or the kernel clears it each time.
   // With a GPU, all cores make examples, and one arena would put them on one lock.
   const at::Device device(options.device);
+  // NOLINTBEGIN(concurrency-mt-unsafe): glibc's takes the allocator's lock
   if (device.is_cpu()) mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, INT_MAX);
+  // NOLINTEND(concurrency-mt-unsafe)
   // LibTorch loads CUDA's linear algebra at the first call, and refuses to do so for several threads at once.
   at::linalg_eigh(at::eye(2, device));
   return device;

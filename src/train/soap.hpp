@@ -27,7 +27,7 @@ class Soap {
     at::Tensor basis;  ///< Undefined where this side is not rotated.
   };
 
-  [[nodiscard]] at::Tensor rotate(at::Tensor matrix, bool back) const;
+  [[nodiscard]] at::Tensor rotate(at::Tensor matrices, bool back) const;
   void refresh_bases(bool first);
 
   std::vector<at::Tensor> parameters_;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -89,9 +90,10 @@ Outcome train_encoder(const DataOptions& data, const RunOptions& run, const Enco
 /// Trains the extractor jointly with the encoder of `run.start_from`.
 Outcome train_extractor(const DataOptions& data, const RunOptions& run, const ExtractorOptions& options);
 
-/// Trains the refiner of the extractor in `run.start_from`, which stays as it is. A refiner of another shape
-/// is replaced.
-Outcome train_refiner(const DataOptions& data, const RunOptions& run, const extract::RefinerShape& shape);
+/// Trains the refiner of the extractor in `run.start_from`, which stays as it is. Without a `shape`, it goes
+/// on with the refiner that is there, or starts the default one. A refiner of another shape is replaced.
+Outcome train_refiner(const DataOptions& data, const RunOptions& run,
+                      const std::optional<extract::RefinerShape>& shape = {});
 
 /// Trains the network that tells silence, one talker and overlap apart, on conversations with the turn-taking
 /// of the RTTM files in `turns_folder`.

@@ -88,7 +88,7 @@ TEST(LongCalls, ReportRisingProgressAndStopWhenItSaysSo) {
     for (const auto& [threads, last] : {std::pair{1, std::size_t{0}}, {3, shares.size() / 2}}) {
       MemorySource source(meeting);
       std::size_t calls = 0;
-      const Progress progress = [&, last = last](double /*share*/) { return calls++ < last; };
+      const Progress progress = [&, stop = last](double /*share*/) { return calls++ < stop; };
       EXPECT_THROW(call(source, threads, progress), Cancelled);
       EXPECT_EQ(calls, last + 1) << "no call follows the one that cancels";
     }

@@ -16,9 +16,9 @@ class Cuda : public testing::Test {
   }
 
   template <class Operation>
-  static void expect_as_on_the_cpu(Tensors inputs, double tolerance, const Operation& operation) {
+  static void expect_as_on_the_cpu(const Tensors& inputs, double tolerance, const Operation& operation) {
     Tensors moved;
-    for (at::Tensor& input : inputs) moved.push_back(input.requires_grad_().to(at::kCUDA));
+    for (const at::Tensor& input : inputs) moved.push_back(input.requires_grad_().to(at::kCUDA));
     expect_alike(operation(moved).cpu(), operation(inputs), inputs, tolerance);
   }
 };
@@ -32,8 +32,8 @@ TEST_F(Cuda, ATemporalBlockIsAsOnTheCpu) {
         {at::randn({5, steps, channels}), at::randn({channels, 2L * hidden}).div(2 * std::sqrt(channels)),
          at::randn({1, 2L * hidden}), at::randn({3, 2L * hidden}), at::randn({hidden, channels}),
          at::randn({1, channels})},
-        0.06, [dilation = dilation](const Tensors& in) {
-          return TorchBackend::temporal_block(in[0], {in[1], in[2]}, in[3], dilation, {in[4], in[5]});
+        0.06, [reach = dilation](const Tensors& in) {
+          return TorchBackend::temporal_block(in[0], {in[1], in[2]}, in[3], reach, {in[4], in[5]});
         });
   }
 }

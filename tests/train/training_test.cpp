@@ -100,7 +100,9 @@ TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
   run.start_from = "model";
   run.output = "refined";
   run.batch = 2;
-  train_refiner(data(), run, {.channels = 16, .blocks = 2, .full_band_stages = 1, .full_band_channels = 16});
+  train_refiner(
+      data(), run,
+      extract::RefinerShape{.channels = 16, .blocks = 2, .full_band_stages = 1, .full_band_channels = 16});
   const Audio alone = excerpt(speech(Talker::kReader), 0, 3);
   const auto result = [&](const char* model, bool fast) {
     return unverified(alone, extract::Voice(alone, extract::Model(model)), fast);
@@ -110,6 +112,10 @@ TEST_F(Training, TheRefinerJoinsAnExtractorAndLeavesItAsItWas) {
 
   run = steps(1);
   run.start_from = "refined";
+  run.output = "again";
+  train_refiner(data(), run);
+  EXPECT_EQ(nn::WeightFile::read("again").text("refiner.channels"), "16") << "it goes on with the refiner";
+  run.output = "model";
   train_extractor(data(), run, {});
   EXPECT_GT(max_difference(result("model", true), result("model", false)), 0) << "it keeps the refiner";
 }

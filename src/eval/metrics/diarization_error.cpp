@@ -94,7 +94,8 @@ DiarizationError annotated_error(const Annotation& reference, const Timeline& sy
       }
     }
     now_s = edge.time_s;
-    if ((open[edge.layer][edge.speaker] += edge.change) == 0) open[edge.layer].erase(edge.speaker);
+    open[edge.layer][edge.speaker] += edge.change;
+    if (open[edge.layer][edge.speaker] == 0) open[edge.layer].erase(edge.speaker);
   }
   const std::vector<Eigen::Index> mapping = best_assignment(shared_s);
   for (Eigen::Index truth = 0; truth < speakers; ++truth)

@@ -49,7 +49,7 @@ std::vector<Interval> no_score_zones(const std::vector<Interval>& records, const
     if (event.kind != Kind::kRecord) {
       if (is_in_zone && open_records == 0)
         zones.back().end_s = std::min(record_end_s + reach_s, event.time_s);
-    } else if ((open_records += event.change) == 0) {
+    } else if (open_records += event.change; open_records == 0) {
       record_end_s = event.time_s;
       if (open_words > 0) zones.back().end_s = event.time_s;
     } else if (!is_in_zone) {

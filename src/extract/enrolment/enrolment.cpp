@@ -44,11 +44,12 @@ Audio read_range(const std::filesystem::path& path, TimeRange range) {
     return static_cast<std::size_t>(std::clamp(std::round(time_s * format.sample_rate_hz) - position, 0.0,
                                                static_cast<double>(mono.size())));
   };
-  for (; position < range.end_s * format.sample_rate_hz; position += static_cast<double>(mono.size())) {
+  while (position < range.end_s * format.sample_rate_hz) {
     mono = downmix(reader.read(buffer));
     if (mono.empty()) break;
     append_to(enrolment.samples)(mono.first(offset_of(range.end_s)).subspan(offset_of(range.start_s)));
     check_enrolment_length(enrolment.seconds());
+    position += static_cast<double>(mono.size());
   }
   if (range.start_s > 0 && enrolment.samples.empty())
     fail("it lasts ", position / format.sample_rate_hz, " s, and the range starts at ", range.start_s, " s");

@@ -45,7 +45,7 @@ void ExtractorShape::write(nn::WeightFile& file) const {
 bool RefinerShape::is_in(const nn::WeightFile& file) { return file.metadata.contains(kRefinerSizes[0].key); }
 
 RefinerShape RefinerShape::read(const nn::WeightFile& file) {
-  RefinerShape shape{.full_band_stages = 0};
+  RefinerShape shape;
   if (file.metadata.contains(kFullBandSizes[0].key)) shape = read_sizes(file, kFullBandSizes);
   return read_sizes(file, kRefinerSizes, shape);
 }

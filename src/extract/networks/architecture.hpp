@@ -31,9 +31,9 @@ struct ExtractorShape {
 };
 
 struct RefinerShape {
-  int channels = 96;
-  int blocks = 16;
-  int full_band_stages = 4;  ///< They are spread between the blocks. A file of version 1 has none.
+  int channels = 48;
+  int blocks = 6;
+  int full_band_stages = 0;  ///< They are spread between the blocks. A file of version 1 has none.
   int full_band_channels = 256;
 
   bool operator==(const RefinerShape&) const = default;

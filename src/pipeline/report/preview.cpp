@@ -49,13 +49,13 @@ std::string encode_excerpt(AudioSource& recording, const Preview& preview) {
   Resampler resampler({format.sample_rate_hz, 1}, rate_hz);
   std::vector<float> buffer(static_cast<std::size_t>(format.sample_rate_hz / 10) * format.channels);
   Downmix downmix(format);
-  std::span<const float> mono;
   recording.rewind();
-  for (double time_s = 0; time_s < preview.excerpt_end_s;
-       time_s += static_cast<double>(mono.size()) / format.sample_rate_hz) {
-    mono = downmix(recording.read(buffer));
+  double time_s = 0;
+  while (time_s < preview.excerpt_end_s) {
+    const std::span<const float> mono = downmix(recording.read(buffer));
     if (mono.empty()) break;
     if (time_s >= preview.excerpt_start_s) writer.write(resampler.process(mono));
+    time_s += static_cast<double>(mono.size()) / format.sample_rate_hz;
   }
   writer.write(resampler.finish());
   writer.commit();

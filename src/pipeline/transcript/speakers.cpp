@@ -158,6 +158,7 @@ Transcript assign_speakers(Transcript transcript, const Timeline& timeline) {
     rest = rest.subspan(own.size());
     for (std::size_t from = 0, to = 1; to <= own.size(); ++to) {
       if (to < own.size() && own[to] == own[from]) continue;
+      // NOLINTNEXTLINE(bugprone-use-after-move): a segment that is moved whole has no later part
       assigned.push_back(to - from == own.size() ? std::move(segment) : part_of(segment, from, to));
       assigned.back().speaker = names[own[from]];
       from = to;

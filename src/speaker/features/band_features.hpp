@@ -60,7 +60,7 @@ struct Steps {
 
 /// When a step starts. Its frames are centred in it, so the first starts before the audio does.
 constexpr double start_of_step_s(std::int64_t step) {
-  return static_cast<double>(step * kStepSamples - (kFraming.size - kFraming.hop) / 2) / kRateHz;
+  return (static_cast<double>(step * kStepSamples) - (kFraming.size - kFraming.hop) / 2.0) / kRateHz;
 }
 /// The step whose start is nearest to a time.
 inline std::int64_t step_at(double time_s) { return std::llround((time_s - start_of_step_s(0)) / kStepS); }

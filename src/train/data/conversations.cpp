@@ -37,8 +37,10 @@ std::size_t samples_in(double seconds) { return std::lround(seconds * kRateHz); 
 Timeline random_turns(double seconds, Random& random) {
   Timeline turns;
   for (const char* speaker : {"a", "b"}) {
-    for (double time_s = random.between(-4, 3); time_s < seconds; time_s += random.between(1, 5)) {
-      time_s = turns.emplace_back(Turn{time_s, time_s + random.between(1, 7), speaker}).end_s;
+    double time_s = random.between(-4, 3);
+    while (time_s < seconds) {
+      turns.push_back({time_s, time_s + random.between(1, 7), speaker});
+      time_s = turns.back().end_s + random.between(1, 5);
     }
   }
   return turns;

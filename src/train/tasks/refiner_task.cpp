@@ -24,7 +24,8 @@ Matrix patches_of(const Model::Impl& model, const Mixture& example) {
 
 }  // namespace
 
-Outcome train_refiner(const DataOptions& data, const RunOptions& run, const RefinerShape& shape) {
+Outcome train_refiner(const DataOptions& data, const RunOptions& run,
+                      const std::optional<RefinerShape>& shape) {
   const at::Device device = prepare(run);
 
   nn::WeightFile start = starting_point(run);
@@ -32,18 +33,20 @@ Outcome train_refiner(const DataOptions& data, const RunOptions& run, const Refi
   start.expect_format(kExtractorFormat, kModelVersion);
   const Model::Impl model(start);
   if (model.shape.front_end != FrontEnd::kStft) fail("only the STFT front end takes a refiner");
-  if (RefinerShape::is_in(start) && RefinerShape::read(start) != shape)
+  const RefinerShape present = RefinerShape::is_in(start) ? RefinerShape::read(start) : RefinerShape();
+  const RefinerShape used = shape.value_or(present);
+  if (used != present)
     std::erase_if(start.tensors, [](const auto& entry) { return entry.first.starts_with("refiner."); });
   Task task{.header = start};
   std::erase_if(task.header.tensors, [](const auto& entry) { return entry.first.starts_with("training."); });
   std::erase_if(task.header.metadata, [](const auto& entry) { return entry.first.starts_with("training."); });
-  shape.write(task.header);
+  used.write(task.header);
 
   const Corpus corpus = read_corpus(data, run);
   const Augmentation augmentation(corpus);
   const MixtureSampler mixtures(augmentation);
   Parameters parameters(std::move(start), device, run.seed);
-  const RefinerNetwork<TorchBackend> refiner(parameters, shape);
+  const RefinerNetwork<TorchBackend> refiner(parameters, used);
   const auto prepared = [&](const std::vector<Mixture>& examples) -> std::function<Estimates()> {
     return [&refiner, waveforms = WaveformBatch(examples, device),
             patches = batch_of(examples, device,
