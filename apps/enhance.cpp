@@ -21,7 +21,7 @@ int run(CLI::App& app, int argc, char** argv) {
                  "neural follows any noise; phase and amplitude need no network, and follow steady noise")
       ->check(CLI::IsMember({"neural", "phase", "amplitude"}));
   app.add_option("--max-attenuation", options.max_attenuation_db,
-                 "From 0 to 60; more removes more noise, and more of quiet speech [30 for neural, else 18]")
+                 "From 0 to 60; more removes more noise, and more of quiet speech [45 for neural, else 18]")
       ->type_name("DB");
   app.add_option(
          "--hop", options.hop_ms,

@@ -43,7 +43,7 @@ typedef struct earshot_options earshot_options;
 
 typedef enum earshot_option {
   EARSHOT_THREADS = 0,            /* 1 by default. No result depends on it. */
-  EARSHOT_MAX_ATTENUATION_DB = 1, /* The strength of noise removal, from 0 to 60; 30 by default. */
+  EARSHOT_MAX_ATTENUATION_DB = 1, /* The strength of noise removal, from 0 to 60; 45 by default. */
   EARSHOT_SPEAKERS = 2,           /* How many people there are. By default they are counted. */
   EARSHOT_MIN_SPEAKERS = 3,
   EARSHOT_MAX_SPEAKERS = 4,

@@ -33,7 +33,7 @@ class LookAheadNetwork {
   using Tensor = typename Backend::Tensor;
 
   static constexpr int kHidden = 256;
-  static constexpr int kRefinerChannels = 32;
+  static constexpr int kRefinerChannels = 64;
 
   struct Output {
     Tensor log_snr;
@@ -84,7 +84,7 @@ class LookAheadNetwork {
           turn_(parameters, "ahead.refiner.turn", kRefinerChannels, kPatchBands, 0) {
       for (int block = 0; block < shape.refiner_blocks; ++block) {
         // A frame's patches are consecutive rows, so the blocks take turns at time and frequency.
-        const int dilation = block % 2 == 0 ? kPatches : 1;
+        const int dilation = (block % 2 == 0 ? kPatches : 1) << (block / 2 % 2);
         blocks_.emplace_back(parameters, "ahead.refiner.block" + std::to_string(block), kRefinerChannels,
                              kRefinerChannels, dilation);
         reach_rows_ += dilation;

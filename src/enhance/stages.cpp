@@ -45,7 +45,7 @@ std::size_t Batch::bytes() const {
 Stages::Stages(AudioFormat format, const Options& options)
     : channels_(format.checked().channels),
       shape_(shape_for(format, options)),
-      floor_(options.max_attenuation_db.value_or(options.method == Method::kNeural ? 30 : 18),
+      floor_(options.max_attenuation_db.value_or(options.method == Method::kNeural ? 45 : 18),
              static_cast<double>(shape_.hop) / format.sample_rate_hz),
       sidechains_(sidechains_for(format, shape_, options)),
       look_ahead_frames_(sidechains_.front().look_ahead_frames()),

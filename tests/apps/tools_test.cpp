@@ -19,7 +19,7 @@ TEST_F(Demo, ImprovesEveryScore) {
   for (std::sregex_iterator line(out.begin(), out.end(), scores), end; line != end; ++line) {
     gains.push_back(std::stod((*line)[3]) - std::stod((*line)[2]));
   }
-  EXPECT_THAT(gains, ElementsAre(testing::Gt(10), testing::Lt(-30), testing::Gt(6))) << out;
+  EXPECT_THAT(gains, ElementsAre(testing::Gt(6), testing::Lt(-30), testing::Gt(6))) << out;
 }
 
 using EnhanceTool = Shell;

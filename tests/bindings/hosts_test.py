@@ -110,4 +110,4 @@ def test_pipewire_offers_a_clean_microphone(monkeypatch):
         wait_for(lambda: Path("heard.wav").stat().st_size > 3 * 4 * 16000)
 
     heard = earshot.read("heard.wav")[0][-16000:]
-    assert -33 < 20 * np.log10(heard.std() / 0.05) < -20
+    assert -48 < 20 * np.log10(heard.std() / 0.05) < -25

@@ -120,7 +120,7 @@ def test_embeds_as_the_tool_does():
     run(*"earshot-embed reader.wav -o reader.npy".split())
     reader = earshot.embed("reader.wav")
     assert_array_equal(reader.values, np.load("reader.npy"))
-    assert earshot.same_speaker_probability(reader, earshot.embed("enhanced.wav")) > 0.5
+    assert earshot.same_speaker_probability(reader, earshot.embed("extracted.wav")) > 0.5
     with pytest.raises(earshot.Error, match="one Model"):
         earshot.same_speaker_probability(reader, earshot.embed("reader.wav", model=earshot.Model()))
 

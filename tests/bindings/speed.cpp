@@ -63,7 +63,7 @@ double in_c(const std::string& job, const Audio& audio) {
 
 double in_plugin(const LADSPA_Descriptor& plugin, const Audio& audio) {
   LADSPA_Handle instance = plugin.instantiate(&plugin, audio.format.sample_rate_hz);
-  float strength_db = 30;
+  float strength_db = 45;
   plugin.connect_port(instance, 0, &strength_db);
   const double seconds = seconds_in_blocks(audio, [&](auto input, auto output) {
     plugin.connect_port(instance, 2, const_cast<float*>(input.data()));

@@ -41,7 +41,7 @@ enum class Link : std::uint8_t {
 
 struct Options {
   Method method = Method::kNeural;
-  /// From 0 to 60. More removes more noise, and more of quiet speech; 0 changes nothing. By default 30 for
+  /// From 0 to 60. More removes more noise, and more of quiet speech; 0 changes nothing. By default 45 for
   /// `kNeural` and 18 for the others.
   std::optional<double> max_attenuation_db;
   /// Between frames, from 1 to 16. By default 4 for `kPhase` and 16 for `kAmplitude`; `kNeural` takes

@@ -69,8 +69,7 @@ constexpr auto kPortKinds = [] {
 }();
 
 constexpr std::array<LADSPA_PortRangeHint, Plugin<2>::kPorts> kHints{
-    {{LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE | LADSPA_HINT_DEFAULT_MIDDLE, 0,
-      kMaxStrengthDb}}};
+    {{LADSPA_HINT_BOUNDED_BELOW | LADSPA_HINT_BOUNDED_ABOVE | LADSPA_HINT_DEFAULT_HIGH, 0, kMaxStrengthDb}}};
 
 // Hosts know the port that reports the delay by the name "latency".
 constexpr std::array kMonoPorts{"Strength (dB)", "latency", "Input", "Output"};

@@ -97,7 +97,7 @@ TEST(Plugin, GivesTheLibrarysStreamAndItsLatencyAfterEachActivation) {
 
 TEST(Plugin, TakesAnyValue) {
   Audio input = noisy({});
-  for (const auto& [given_db, taken_db] : {std::pair{NAN, 30}, {-5.F, 0}, {INFINITY, 60}}) {
+  for (const auto& [given_db, taken_db] : {std::pair{NAN, 45}, {-5.F, 0}, {INFINITY, 60}}) {
     Host host(EARSHOT_PLUGIN, input);
     std::ranges::copy(std::array{NAN, -INFINITY, 1e30F}, &host.channels[0][5000]);
     std::fill_n(&input.samples[5000], 3, 0.F);

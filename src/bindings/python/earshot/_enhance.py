@@ -27,7 +27,7 @@ def enhance(
 ) -> Samples:
     """Removes noise. The result has the input's rate, shape and alignment.
 
-    `max_attenuation_db`, from 0 to 60, is the strength: by default 30, or 18 without the network.
+    `max_attenuation_db`, from 0 to 60, is the strength: by default 45, or 18 without the network.
     `dereverb` takes the room's late reverberation out too. Without `look_ahead`, it gives what a stream does.
     """
     options = _native.EnhanceOptions(method, max_attenuation_db, hop_ms, link, model, dereverb, look_ahead)
