@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kBatchSamples = 24576;
 /// A batch may grow to this, for the network to take a run of frames at once.
 constexpr std::size_t kMaxBatchSamples = 12 * kBatchSamples;
-/// The network that looks ahead runs over some 40 frames of each batch again.
+/// The network that looks ahead runs over some 75 frames of each batch again.
 constexpr std::size_t kLookAheadHops = 192;
 /// The slowest stage takes nearly half of the time.
 constexpr int kMaxThreads = 2;

@@ -54,7 +54,7 @@ struct Options {
   /// For `enhance`, which uses up to two on a source that is not live. The result does not depend on it.
   int threads = 1;
   Link link = Link::kAuto;
-  /// Lets `enhance` with `kNeural` use the next third of a second too, on a source that is not live. Without
+  /// Lets `enhance` with `kNeural` use the next 0.6 s too, on a source that is not live. Without
   /// it the result is that of an `Enhancer`, which never looks ahead.
   bool look_ahead = true;
   /// Takes the room's late reverberation out too, with all channels. It adds no latency.

@@ -10,7 +10,14 @@ namespace earshot::speaker {
 /// The network of a speaker model from `earshot-train`: a `Trunk`, and a `SpeakerEncoder` as its head.
 class TransformerEncoder final : public Encoder {
  public:
-  using TrunkBackend = nn::Coarse<nn::EigenBackend>;
+  /// AVX2's coarser rounding in 8 bits moves an embedding enough to change who is taken for whom.
+  struct TrunkBackend : nn::EigenBackend {
+    struct Weights : nn::PackedLinear {
+      Weights(const Matrix& weight, const Matrix& bias)
+          : PackedLinear(weight, bias,
+                         multiplies_bytes(best_isa()) ? nn::Factors::kCoarse : nn::Factors::kFine) {}
+    };
+  };
 
   explicit TransformerEncoder(nn::WeightFile file)
       : trunk_(file, TrunkShape::read(file)),
