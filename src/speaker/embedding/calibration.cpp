@@ -30,8 +30,7 @@ float Calibration::verification_log_odds(float cosine, float first_s, float seco
 }
 
 /// A small cluster's mean is overfitted, which lowers its cosines. So little speech shrinks the log-odds
-/// toward a
-// merge, and not toward zero.
+/// toward a merge, and not toward zero.
 float Calibration::clustering_log_odds(float cosine, float first_s, float second_s) const {
   return clustering.slope * (cosine / shrinkage(first_s, second_s) - clustering.threshold);
 }
